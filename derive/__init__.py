@@ -1,0 +1,1 @@
+"""A regression course's algebra, derived, proved and checked."""

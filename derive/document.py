@@ -1,0 +1,107 @@
+"""The document tree: what every job produces and every writer in `derive.render` reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+from numeric.tree import Expr, Relation
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Inline = str | Expr | Strong | Code
+Text = tuple[Inline, ...]
+"""Prose with maths in it. A string is plain text, whoever wrote it, and writers escape it."""
+
+Status = Literal["definition", "proved", "computed", "cited"]
+
+
+def text(template: str, *parts: Inline | Text | int) -> Text:
+    """Put `parts` in the places marked {}. Users' words go in `parts`, never in the template."""
+    first, *rest = template.split("{}") if parts else [template]
+    pieces: list[Inline] = [first]
+    for part, after in zip(parts, rest, strict=True):
+        pieces.extend(part if isinstance(part, tuple) else [str(part) if isinstance(part, int) else part])
+        pieces.append(after)
+    return tuple(piece for piece in pieces if piece != "")
+
+
+def listed(items: list[Inline | Text], conjunction: str = "and") -> Text:
+    """The items as a sentence lists them: a, b and c."""
+    separators = [", "] * (len(items) - 2) + [f" {conjunction} "] * (len(items) > 1)
+    return text("{}" + "{}".join([*separators, ""]), *items) if items else ()
+
+
+@dataclass(frozen=True)
+class Step:
+    """One line of a derivation. The statement is both what is printed and what was verified."""
+
+    statement: Expr
+    reason: Text
+    status: Status
+    continues: bool = False
+    """The left side is the line above's right side, and is not printed again."""
+    label: Expr | None = None
+    """Printed before the statement, with a colon: H₀."""
+    boxed: bool = False
+    """The right side is an answer."""
+    conditions: tuple[Relation, ...] = ()
+    """What its divisions need, such as S_xx ≠ 0."""
+    assumptions: tuple[str, ...] = ()
+    """The assumptions about the errors that its proof used."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: Text
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    text: Text
+    quiet: bool = False
+    """Small print, such as the closing line on what was checked."""
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: tuple[Text, ...]
+
+
+@dataclass(frozen=True)
+class Display:
+    """Steps set under one another, aligned at their relations, each with its reason beside it."""
+
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Table:
+    header: tuple[Text, ...]
+    rows: tuple[tuple[Text, ...], ...]
+    align: str
+    """One of l, c, r for each column."""
+    note: Text = ()
+
+
+Block = Heading | Paragraph | Bullets | Display | Table
+
+
+@dataclass(frozen=True)
+class Document:
+    title: Text
+    blocks: tuple[Block, ...]
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for block in self.blocks if isinstance(block, Display) for step in block.steps]

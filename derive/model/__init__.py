@@ -1,0 +1,1 @@
+"""Models, hypotheses and designs, and what the standard symbols mean under them."""

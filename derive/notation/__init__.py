@@ -1,0 +1,1 @@
+"""Expressions as written: read from text, and printed as a textbook prints them."""

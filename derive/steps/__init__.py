@@ -1,0 +1,1 @@
+"""The derivation builder, and the moves that work out each next line."""

@@ -1,0 +1,364 @@
+"""Expressions as written: an inert tree that keeps order, brackets and typed digits.
+
+The printer, the prover and the numeric witness all read this one object. It holds no algebra, so it is
+all that the two witnesses share. Python's operators build nodes and never simplify.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal
+
+Shape = tuple[str, str]
+"""Rows and columns, each the name of a count ("n", "p") or digits ("1")."""
+SCALAR: Shape = ("1", "1")
+DOT = "."
+"""Stands for an index that has been summed or averaged out."""
+
+
+class Expr:
+    """A node. Equality is structural: `a + b` and `b + a` differ."""
+
+    __match_args__: tuple[str, ...] = ()
+
+    @cached_property
+    def _fields(self) -> tuple[Any, ...]:
+        return tuple(getattr(self, name) for name in self.__match_args__)
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((type(self).__name__, self._fields))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Expr) and type(other) is type(self) and self._fields == other._fields
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The cached hash must not travel to another process.
+        return type(self), self._fields
+
+    @cached_property
+    def children(self) -> tuple[Expr, ...]:
+        return tuple(_nodes_in(self._fields))
+
+    def walk(self) -> Iterator[Expr]:
+        """This node and all below it, in written order."""
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            pending.extend(reversed(node.children))
+
+    def map(self, change: Callable[[Expr], Expr]) -> Expr:
+        """The same node with `change` applied to each child."""
+        return type(self)(*_mapped(self._fields, change)) if self.children else self
+
+    def __add__(self, other: Operand) -> Expr:
+        return add([self, other])
+
+    def __radd__(self, other: Operand) -> Expr:
+        return add([other, self])
+
+    def __sub__(self, other: Operand) -> Expr:
+        return add([self, Neg(as_expr(other))])
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return add([other, Neg(self)])
+
+    def __neg__(self) -> Expr:
+        return Neg(self)
+
+    def __mul__(self, other: Operand) -> Expr:
+        return multiply([self, other])
+
+    def __rmul__(self, other: Operand) -> Expr:
+        return multiply([other, self])
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return Div(self, as_expr(other))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return Div(as_expr(other), self)
+
+    def __pow__(self, other: Operand) -> Expr:
+        return Pow(self, as_expr(other))
+
+    @property
+    def T(self) -> Expr:
+        return Transpose(self)
+
+
+Operand = Expr | int
+
+
+def _nodes_in(fields: tuple[Any, ...]) -> Iterator[Expr]:
+    for field in fields:
+        if isinstance(field, Expr):
+            yield field
+        elif isinstance(field, tuple):
+            yield from _nodes_in(field)
+
+
+def _mapped(field: Any, change: Callable[[Expr], Expr]) -> Any:
+    if isinstance(field, tuple):
+        return tuple(_mapped(item, change) for item in field)
+    return change(field) if isinstance(field, Expr) else field
+
+
+@dataclass(frozen=True, eq=False)
+class Num(Expr):
+    """An unsigned decimal with its typed digits: "2", "1.50", "4.449e-10"."""
+
+    text: str
+
+    @property
+    def value(self) -> Fraction:
+        return Fraction(self.text)
+
+
+@dataclass(frozen=True, eq=False)
+class Sym(Expr):
+    """A symbol. X_{i1} is Sym("X", "1", ("i",)), and SSE(R) is Sym("SSE", of="R")."""
+
+    name: str
+    """A letter, a Greek letter's name ("beta"), Greek letters joined ("alpha beta"), or a word ("SSE")."""
+    label: str = ""
+    """The part of the subscript that does not vary: "1", "xy", "h", "alpha beta"."""
+    indices: tuple[str, ...] = ()
+    """The part that varies: index letters, DOT, or digits for one particular case."""
+    accent: Literal["", "bar", "hat", "tilde"] = ""
+    mark: str = ""
+    """A superscript that is part of the name: "*", "'", "(0)"; "2" in R² and σ²_α, which have no root."""
+    of: str = ""
+    """What follows in brackets: "R" in SSE(R), "X_2|X_1" in SSR(X₂ | X₁)."""
+    shape: Shape = SCALAR
+
+    @cached_property
+    def family(self) -> Sym:
+        """The symbol whatever its indices: X_i and X_j are one family, Ȳ_i. and Ȳ_.j are two."""
+        return self.at(*(DOT if index == DOT else "_" for index in self.indices))
+
+    @property
+    def running(self) -> tuple[str, ...]:
+        return tuple(index for index in self.indices if index != DOT)
+
+    def at(self, *indices: str) -> Sym:
+        return replace(self, indices=indices)
+
+    def but(self, **changes: Any) -> Sym:
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True, eq=False)
+class Words(Expr):
+    """Text inside maths, such as a column's name. It is always escaped."""
+
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Add(Expr):
+    """A term that is a `Neg` is subtracted."""
+
+    terms: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Neg(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Mul(Expr):
+    factors: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Div(Expr):
+    numerator: Expr
+    denominator: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Pow(Expr):
+    base: Expr
+    exponent: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Group(Expr):
+    """Brackets that the writer chose. The printer adds those that precedence needs."""
+
+    inner: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Call(Expr):
+    """A named function.
+
+    Of one scalar: exp, log, log10, log2, sqrt, abs, sin, cos. Of a matrix: tr, det.
+    Quantiles, with the probability first: z, t, F, chi2. For display only: s and s2 (an estimate's
+    standard error and estimated variance), P (a probability), and the laws N, t_law, F_law, chi2_law.
+    """
+
+    name: str
+    arguments: tuple[Expr, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Sum(Expr):
+    body: Expr
+    index: str
+    limit: Expr
+    start: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Product(Expr):
+    body: Expr
+    index: str
+    limit: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Derivative(Expr):
+    """By a column vector it is the gradient; the gradient's derivative is the matrix of second ones."""
+
+    body: Expr
+    variables: tuple[Sym, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Variance(Expr):
+    """Of a column vector it is the covariance matrix."""
+
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Covariance(Expr):
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Transpose(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Inverse(Expr):
+    operand: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Filled(Expr):
+    """The identity, or a matrix of ones or of zeros."""
+
+    kind: Literal["identity", "ones", "zeros"]
+    shape: Shape
+
+
+@dataclass(frozen=True, eq=False)
+class Entry(Expr):
+    """One element. A position is an index letter or digits, counted from 1."""
+
+    matrix: Expr
+    row: str
+    column: str = "1"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid(Expr):
+    """A matrix written out."""
+
+    rows: tuple[tuple[Expr, ...], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows(Expr):
+    """The matrix with one row of `entries` for each value of `index`."""
+
+    entries: tuple[Expr, ...]
+    index: str
+    limit: Sym
+
+
+@dataclass(frozen=True, eq=False)
+class Relation(Expr):
+    """A statement. Inside arithmetic a comparison is its indicator, 1 or 0."""
+
+    left: Expr
+    operator: str
+    """One of = != < <= > >= ≈ and ~ (is distributed as)."""
+    right: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class PlusMinus(Expr):
+    center: Expr
+    margin: Expr
+
+
+@dataclass(frozen=True, eq=False)
+class Listing(Expr):
+    """Items between commas, in the two `brackets` if any: an interval, or several restrictions."""
+
+    items: tuple[Expr, ...]
+    brackets: str = ""
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What a symbol stands for. The symbol's indices are the body's free indices."""
+
+    symbol: Sym
+    body: Expr
+
+
+ZERO, ONE, TWO = Num("0"), Num("1"), Num("2")
+
+
+def as_expr(value: Operand) -> Expr:
+    if isinstance(value, Expr):
+        return value
+    return Num(str(value)) if value >= 0 else Neg(Num(str(-value)))
+
+
+def add(terms: Iterable[Operand]) -> Expr:
+    flat = [part for term in map(as_expr, terms) for part in terms_of(term)]
+    return Add(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ZERO
+
+
+def multiply(factors: Iterable[Operand]) -> Expr:
+    flat = [part for factor in map(as_expr, factors) for part in factors_of(factor)]
+    return Mul(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
+
+
+def terms_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.terms if isinstance(expr, Add) else (expr,)
+
+
+def factors_of(expr: Expr) -> tuple[Expr, ...]:
+    return expr.factors if isinstance(expr, Mul) else (expr,)
+
+
+def call(name: str, *arguments: Operand) -> Call:
+    return Call(name, tuple(map(as_expr, arguments)))
+
+
+def equal(left: Operand, right: Operand) -> Relation:
+    return Relation(as_expr(left), "=", as_expr(right))
+
+
+def column(entries: Iterable[Expr]) -> Grid:
+    return Grid(tuple((entry,) for entry in entries))
