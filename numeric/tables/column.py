@@ -1,0 +1,190 @@
+"""One whole column, judged when it is first used, so that unused columns cause no refusal."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numeric.errors import InputError
+from numeric.exact import Exact, Floats
+from numeric.tables import cells
+from numeric.tables.decimals import exact_decimals, first_out_of_range, plain_floats
+from numeric.tables.limits import MAX_DIGITS, MAX_EXPONENT
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from, and what its source as a whole says about decimal marks."""
+
+    name: str
+    lines: Sequence[int] | None = None
+    line_word: str = "line"
+    decimal_comma: bool = False
+
+    def place(self, row: int) -> str:
+        line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
+        return f"row {row + 1}{line} of {self.name}"
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    name: str
+    texts: Sequence[str]
+    origin: Origin
+    is_factor: bool = False
+
+    @cached_property
+    def missing(self) -> NDArray[np.bool_]:
+        blanks = cells.MISSING
+        # Python writes None for a missing number, but among words or regular doses it is a level.
+        if "None" in self.texts and not self.is_factor:
+            others = set(self.texts) - blanks - {"None"}
+            if others and all(map(cells.is_number, others)) and not self._is_replicated():
+                blanks |= {"None"}
+        return np.fromiter(map(blanks.__contains__, self.texts), np.bool_, len(self.texts))
+
+    @cached_property
+    def is_numeric(self) -> bool:
+        if self.missing.all():
+            raise InputError(f"Column '{self.name}' of {self.origin.name} has no values.")
+        if self.is_factor:
+            return False
+        if self._plain_floats is not None:
+            return True
+        strays = {text for text in self._counts if not cells.is_number(text)}
+        if not strays:
+            return True
+        if self._is_text(strays):
+            return False
+        if self._is_replicated():
+            advice = f"correct the cell, or write C({self._formula_name}) to read the column as a factor"
+        else:
+            advice = "write it as a plain number, or leave the cell empty if the value is missing"
+        rarest = min(self._counts[text] for text in strays)
+        raise self._refusal(
+            lambda text: text in strays and self._counts[text] == rarest, f"which is not a number: {advice}"
+        )
+
+    @cached_property
+    def numbers(self) -> Exact:
+        """Every row's number, with zero for a missing one."""
+        if not self.is_numeric:
+            if self.is_factor:
+                raise InputError(f"Column '{self.name}' of {self.origin.name} is a factor, not numbers.")
+            raise self._refusal(lambda text: not cells.is_number(text), "where a number is needed")
+        texts, floats = self._zero_filled, self._plain_floats
+        if floats is None:
+            texts = [self._spellings.get(text, "0") for text in self.texts]
+            floats = np.array(texts, dtype=np.float64)
+        row = first_out_of_range(texts, floats)
+        if row is not None:
+            raise self._refusal(
+                self.texts[row].__eq__,
+                f"beyond the limits of {MAX_DIGITS} digits and sizes from "
+                f"1e-{MAX_EXPONENT} to 1e{MAX_EXPONENT}",
+            )
+        return exact_decimals(texts, floats)
+
+    @cached_property
+    def levels(self) -> tuple[list[str], NDArray[np.intp]]:
+        """The sorted levels, numbers before words, and each row's code: -1 where it is missing."""
+        spellings = self._readable_spellings
+        keys: dict[str, Decimal | str] = {}
+        labels: dict[Decimal | str, str] = {}
+        for text in sorted(self._counts, key=len):
+            plain = spellings.get(text)
+            # Decimal itself refuses exponents of many digits.
+            is_value = plain is not None and len(plain.lower().partition("e")[2]) < 9
+            keys[text] = Decimal(plain) if plain and is_value else cells.tidy(text)
+            labels.setdefault(keys[text], plain or cells.tidy(text))
+        order: list[Decimal | str] = [
+            *sorted(key for key in labels if isinstance(key, Decimal)),
+            *sorted((key for key in labels if isinstance(key, str)), key=cells.alphabetical),
+        ]
+        codes = {key: code for code, key in enumerate(order)}
+        by_text = {text: codes[key] for text, key in keys.items()}
+        return [labels[key] for key in order], np.array([by_text.get(t, -1) for t in self.texts], np.intp)
+
+    @cached_property
+    def clean_texts(self) -> list[str]:
+        """The cells as a clean CSV file holds them: plain numbers, and NA for what is missing."""
+        spellings = self._readable_spellings
+        clean = {text: spellings.get(text) or cells.protect(cells.tidy(text)) for text in self._counts}
+        return [clean.get(text, "NA") for text in self.texts]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(text for text, gap in zip(self.texts, self.missing.tolist(), strict=True) if not gap)
+
+    @cached_property
+    def _zero_filled(self) -> Sequence[str]:
+        texts = list(self.texts)
+        for row in np.flatnonzero(self.missing).tolist():
+            texts[row] = "0"
+        return texts
+
+    @cached_property
+    def _plain_floats(self) -> Floats | None:
+        """The quick route, for a column that needs no thought about its decimal mark."""
+        return None if self.origin.decimal_comma else plain_floats(self._zero_filled)
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The plain spelling of each cell that is a number, under the column's one decimal mark."""
+        pairs = {text: pair for text in self._counts if any(pair := cells.readings(text))}
+        points = {text for text, (_, comma) in pairs.items() if comma is None}
+        commas = {text for text, (point, _) in pairs.items() if point is None}
+        if points and commas:
+            odd, usual = (commas, "point") if len(commas) <= len(points) else (points, "comma")
+            raise self._refusal(odd.__contains__, f"but its other numbers have a decimal {usual}")
+        for text, (point, comma) in pairs.items():
+            if not point or not comma or point == comma:
+                continue
+            # 1,250 and 1.250 each read two ways. A mark is taken to group thousands only where
+            # another cell of the column shows that it does.
+            mark = "," if "," in text else "."
+            is_comma_decimal = bool(commas) or (self.origin.decimal_comma and not points)
+            groups = mark == ("." if is_comma_decimal else ",")
+            if groups and not any(mark in other for other in points | commas):
+                raise self._refusal(
+                    text.__eq__,
+                    f"which could mean {point} or {comma}: save the numbers with a decimal point "
+                    "and no thousands separator",
+                )
+        side = 1 if commas or (self.origin.decimal_comma and not points) else 0
+        return {text: pair[side] or text for text, pair in pairs.items()}
+
+    @property
+    def _readable_spellings(self) -> dict[str, str]:
+        """As labels, ambiguous numbers do no harm: they stay as they were written."""
+        try:
+            return self._spellings
+        except InputError:
+            return {}
+
+    @property
+    def _formula_name(self) -> str:
+        return self.name if self.name.isidentifier() else f"`{self.name}`"
+
+    def _is_text(self, strays: set[str]) -> bool:
+        counts = self._counts
+        if len(strays) == len(counts) and self._is_replicated():
+            return not any(text.endswith("%") for text in strays)
+        words = [text for text in strays if not cells.is_measure(text)]
+        return 2 * len(words) > len(counts) and 2 * sum(counts[text] for text in words) > counts.total()
+
+    def _is_replicated(self) -> bool:
+        """Whether every value repeats about as often as the others, as a factor's levels do."""
+        counts = [count for text, count in Counter(self.texts).items() if text not in cells.MISSING]
+        return min(counts) >= 2 and 4 * min(counts) >= max(counts)
+
+    def _refusal(self, is_culprit: Callable[[str], bool], complaint: str) -> InputError:
+        row = next(row for row, text in enumerate(self.texts) if not self.missing[row] and is_culprit(text))
+        cell = cells.quote(self.texts[row])
+        return InputError(f"Column '{self.name}' has {cell} in {self.origin.place(row)}, {complaint}.")

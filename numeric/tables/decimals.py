@@ -1,0 +1,61 @@
+"""Plain decimal texts, such as -12.5 and 15.00E0, as exact numbers."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from numeric.exact import Exact, Floats
+from numeric.tables.limits import MAX_DIGITS, MAX_EXPONENT
+
+_FAITHFUL_DIGITS = 15
+_PLAIN_CHARACTERS = str.maketrans("", "", "0123456789+-.eE")
+_ZERO = re.compile(r"[+-]?[0.]+([eE][+-]?\d{1,3})?")
+
+
+def plain_floats(texts: Sequence[str]) -> Floats | None:
+    """The nearest floats, or None unless every text is a plain decimal."""
+    if "".join(texts).translate(_PLAIN_CHARACTERS):
+        return None
+    try:
+        return np.fromiter(map(float, texts), np.float64, len(texts))
+    except ValueError:
+        return None
+
+
+def first_out_of_range(texts: Sequence[str], floats: Floats) -> int | None:
+    """The first row whose number is so large, small or long that exact arithmetic would crawl."""
+    if max(map(len, texts)) > MAX_DIGITS:
+        return next(row for row, text in enumerate(texts) if len(text) > MAX_DIGITS)
+    sizes = np.abs(floats)
+    suspects = np.flatnonzero((sizes > 10.0**MAX_EXPONENT) | (sizes < 10.0**-MAX_EXPONENT)).tolist()
+    bad = {text for text in {texts[row] for row in suspects} if not _ZERO.fullmatch(text)}
+    return next((row for row in suspects if texts[row] in bad), None)
+
+
+def exact_decimals(texts: Sequence[str], floats: Floats) -> Exact:
+    # Two decimals of at most 15 digits never share a float. So if a short text's float is also that
+    # of a 15-digit integer over a power of ten, the two are the same number.
+    if max(map(len, texts)) <= _FAITHFUL_DIGITS:
+        for places in range(_FAITHFUL_DIGITS + 1):
+            scale = 10**places
+            scaled = np.rint(floats * scale)
+            if np.abs(scaled).max() >= 10**_FAITHFUL_DIGITS:
+                break
+            if np.array_equal(scaled / scale, floats):
+                return Exact(scaled.astype(np.int64).astype(object), scale)
+    return _digit_by_digit(texts)
+
+
+def _digit_by_digit(texts: Sequence[str]) -> Exact:
+    integers, places = [], []
+    for text in texts:
+        mantissa, _, exponent = text.lower().partition("e")
+        whole, _, fraction = mantissa.partition(".")
+        integer = int(whole + fraction)
+        integers.append(integer)
+        places.append(len(fraction) - int(exponent) if exponent and integer else len(fraction))
+    most = max(0, *places)
+    powers = {count: 10 ** (most - count) for count in set(places)}
+    scaled = [integer * powers[count] for integer, count in zip(integers, places, strict=True)]
+    return Exact(np.array(scaled, dtype=object), 10**most)

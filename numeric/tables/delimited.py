@@ -1,0 +1,112 @@
+"""Text files: from bytes to rows of cells."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from numeric.errors import InputError
+from numeric.tables import cells
+from numeric.tables.grid import SAMPLE_ROWS, Grid, usual_width
+from numeric.tables.limits import SPARE_ROWS, check_size
+
+_SPACES = " "
+_WIDE_GAPS = "  "
+_ONE_COLUMN = "\0"
+_SEPARATING_COMMA = re.compile(r"(?<!\d),|,(?!\d)")
+
+
+def read_delimited(name: str, data: bytes, expected_width: int | None) -> Grid:
+    text = _decode(name, data)
+    sample = list(islice((line.rstrip("\n") for line in io.StringIO(text) if line.strip()), SAMPLE_ROWS))
+    delimiter = _delimiter(sample, expected_width)
+    rows: list[list[str]] = []
+    lines: list[int] = []
+    reader = _reader(io.StringIO(text), delimiter)
+    has_quotes = '"' in text
+    line = 1
+    try:
+        for row in reader:
+            filled = "".join(row)
+            if filled.strip():
+                rows.append(row)
+                lines.append(line)
+                if len(rows) % 1000 == 1:
+                    check_size(name, len(rows), len(row), SPARE_ROWS)
+            if has_quotes and (breaks := filled.count("\n")):
+                _refuse_swallowed_rows(name, row, delimiter, line)
+                line += breaks
+            line += 1
+    except csv.Error:
+        raise InputError(f"Line {line} of {name} has an unclosed quote or an overlong cell.") from None
+    quoted = bool(sample) and sample[-1].startswith('"')
+    return Grid(name, rows, lines, _SPACES if delimiter == _WIDE_GAPS else delimiter, quoted)
+
+
+def _decode(name: str, data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name} is not a text table or a workbook: save it as CSV or xlsx.")
+    text = str(match).strip("\ufeff\x1a").replace("\u200b", "").replace("\r\r\n", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    # Blank lines cost time too, so they are counted, with room for one after every row.
+    check_size(name, text.count("\n") // 2, 1, SPARE_ROWS)
+    return text
+
+
+def _refuse_swallowed_rows(name: str, row: list[str], delimiter: str, line: int) -> None:
+    """A cell may hold line breaks, but one that holds whole rows began with a stray quote."""
+    for cell in row:
+        if any(part.count(delimiter) >= max(1, len(row) - 1) for part in cell.split("\n")[1:]) and (
+            cell.endswith("\n") or any(map(cells.is_number, re.split(f"[\n{delimiter}]", cell)[:50]))
+        ):
+            raise InputError(f"Line {line} of {name} has a quote that is not closed on that line.")
+
+
+def _reader(lines: Iterable[str], delimiter: str) -> Iterator[list[str]]:
+    if delimiter == _WIDE_GAPS:
+        return (re.split(r"\s{2,}", line.strip()) for line in lines)
+    if delimiter == _SPACES:
+        lines = (line.strip().replace("\t", " ").replace("\u00a0", " ") + "\n" for line in lines)
+    return csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+
+
+def _delimiter(sample: list[str], expected_width: int | None) -> str:
+    """The delimiter that cuts the most lines into the same number of cells."""
+    if expected_width in (None, 1) and _is_one_column(sample, has_header=expected_width is None):
+        return _ONE_COLUMN
+    marks = ["\t", ";", "|"] if _has_only_decimal_commas(sample) else ["\t", ";", ",", "|"]
+    for candidates in (marks, [_SPACES, _WIDE_GAPS]):
+        scores = {candidate: _regular_lines(sample, candidate) for candidate in candidates}
+        best = max(scores, key=scores.__getitem__)
+        if scores[best]:
+            return best
+    return _ONE_COLUMN
+
+
+def _regular_lines(sample: list[str], delimiter: str) -> int:
+    try:
+        rows = [row for line in sample for row in _reader([line], delimiter) if len(row) > 1]
+    except csv.Error:
+        return 0
+    return usual_width(rows)[1] if 2 * len(rows) >= len(sample) - 1 and len(rows) > (len(sample) > 2) else 0
+
+
+def _is_one_column(sample: list[str], has_header: bool) -> bool:
+    """One name above numbers, whose commas are then decimal marks."""
+    if has_header and (not sample or re.search("[,;\t]", sample[0]) or cells.is_number(sample[0])):
+        return False
+    values = [line.strip(' "') for line in sample[1:]]
+    return all(value in cells.MISSING or (cells.is_number(value) and " " not in value) for value in values)
+
+
+def _has_only_decimal_commas(sample: list[str]) -> bool:
+    """Whether spaces separate the cells, and each comma stands between digits."""
+    spaced = [line for line in sample if len(line.split()) > 1]
+    if 2 * len(spaced) <= len(sample):
+        return False
+    first = next((at for at, line in enumerate(sample) if any(map(cells.is_number, line.split()))), 0)
+    return not any(_SEPARATING_COMMA.search(line) for line in sample[max(0, first - 1) :])

@@ -1,0 +1,142 @@
+"""From a file's rows to a table: names, row names, footnotes and ragged rows."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from numeric.errors import InputError
+from numeric.tables import cells
+from numeric.tables.column import Column, Origin
+from numeric.tables.grid import SAMPLE_ROWS, Grid
+from numeric.tables.header import find_top
+from numeric.tables.limits import check_size
+from numeric.tables.table import Table
+from numeric.tables.totals import refuse_totals
+
+_ROW_NAME_HEADERS = ("", "Unnamed: 0")
+
+
+def lay_out(grid: Grid, given_names: list[str] | None) -> Table:
+    if not grid.rows:
+        raise InputError(f"{grid.name} is empty.")
+    top = find_top(grid, given_names is not None)
+    if top.header is not None and given_names is not None:
+        raise InputError(f"There are already column names in {grid.place(top.header)}: leave out --columns.")
+    body = range(top.first_data, _end_of_data(grid, top.first_data))
+    if not body:
+        raise InputError(f"{grid.name} has no rows of data below its header.")
+    rows = grid.rows[body.start : body.stop]
+    check_size(grid.name, len(rows), max(map(len, rows)))
+    columns = [list(map(str.strip, column)) for column in zip_longest(*rows, fillvalue="")]
+
+    if top.header is None:
+        names = _name_headerless(grid, body, columns, given_names)
+    else:
+        names = _header_names(grid, top.header, columns)
+    _refuse_ragged(grid, body, columns, len(names))
+    origin = Origin(grid.name, grid.lines[body.start :], grid.line_word, _has_decimal_commas(grid, columns))
+    refuse_totals(columns, origin)
+
+    named = [
+        (at, name, texts)
+        for at, (name, texts) in enumerate(zip(names, columns, strict=False), 1)
+        if name or any(texts)
+    ]
+    _, first_name, first_texts = named[0]
+    if len(named) > 1 and first_name in _ROW_NAME_HEADERS and _are_distinct(first_texts):
+        del named[0]
+    return Table([Column(name or f"column{at}", texts, origin) for at, name, texts in named])
+
+
+def _end_of_data(grid: Grid, start: int) -> int:
+    """Where the footnotes begin: lines of prose that are set off from the data."""
+    end = len(grid.rows)
+    for at in range(len(grid.rows) - 1, start, -1):
+        row = grid.rows[at]
+        prose = " ".join(row).strip()
+        is_alone = sum(map(bool, row)) == 1 < sum(map(bool, grid.rows[start])) and cells.is_word(prose)
+        is_marked = prose.lower().startswith(("# ", "source:", "note:", "notes:"))
+        if not is_marked and not (is_alone and " " in prose):
+            break
+        if is_marked or grid.follows_blank(at) or len(row) == 1:
+            end = at
+    return end
+
+
+def _name_headerless(grid: Grid, body: range, columns: list[list[str]], names: list[str] | None) -> list[str]:
+    used = sum(map(any, columns))
+    if names is None:
+        example = ", ".join(f"x{at}" for at in range(1, min(used, 4))) + (", ..." if used > 4 else "")
+        raise InputError(
+            f"{grid.name} has no header, as {grid.line_word} {grid.lines[body.start]} already holds numbers: "
+            f'name its columns in order, as in --columns "{example + ", " if example else ""}y".'
+        )
+    if len(names) == used:
+        remaining = iter(names)
+        return [next(remaining) if any(column) else "" for column in columns]
+    _refuse_ragged(grid, body, columns, len(grid.rows[body.start]))
+    raise InputError(f"--columns gives {len(names)} names, but {grid.name} has {used} columns.")
+
+
+def _header_names(grid: Grid, header: int, columns: list[list[str]]) -> list[str]:
+    names = [cells.tidy(" ".join(cell.split())) for cell in grid.rows[header]]
+    if len(names) == len(columns) + 1 and names[0] == "#":
+        return names[1:]
+    if len(names) == len(columns) - 1 and all(columns[-1]) and _are_row_names(grid, columns):
+        return ["", *names]
+    if len(names) < len(columns) and all(columns[len(names)]):
+        raise InputError(
+            f"The rows have {len(columns)} cells, but {grid.place(header)} names only {len(names)}: "
+            "give every column a name there, or if it is a title, name the columns with --columns."
+        )
+    return names
+
+
+def _are_distinct(texts: Sequence[str]) -> bool:
+    return len(set(texts)) == len(texts)
+
+
+def _are_row_names(grid: Grid, columns: list[list[str]]) -> bool:
+    """R's write.table leaves row names out of the header. A header with a name forgotten looks alike."""
+    first = columns[0]
+    if grid.quotes_first_column:
+        return _are_distinct(first)
+    if grid.delimiter == "," or len(columns) == 2:
+        return False
+    counts_rows = any(first == [str(at + base) for at in range(len(first))] for base in (0, 1))
+    return counts_rows or (_are_distinct(first) and not any(map(cells.is_number, first)))
+
+
+def _refuse_ragged(grid: Grid, body: range, columns: list[list[str]], width: int) -> None:
+    """A row may stop short of columns of occasional notes, and may end in empty cells."""
+    needed = width
+    if grid.delimiter != " " and len(columns) >= width:
+        while needed > 1 and _holds_notes(columns[needed - 1]):
+            needed -= 1
+    for at in body:
+        row = grid.rows[at]
+        if len(row) < needed or (len(row) > width and "".join(row[width:]).strip()):
+            if len(row) < needed:
+                advice = "write NA for a missing value, and put quotes around a name that has spaces"
+            else:
+                advice = "put quotes around a cell that holds the separator"
+            raise InputError(
+                f"There should be {width} cells in {grid.place(at)} ({cells.quote(', '.join(row))}), "
+                f"not {len(row)}: {advice}."
+            )
+
+
+def _holds_notes(column: list[str]) -> bool:
+    return "" in column and not any(map(cells.is_number, filter(None, column[:SAMPLE_ROWS])))
+
+
+def _has_decimal_commas(grid: Grid, columns: list[list[str]]) -> bool:
+    """Whether the file shows decimal commas and no decimal points, which settles cells like 1,250."""
+    if grid.delimiter is None:
+        return False
+    sample = {text for column in columns for text in column[:SAMPLE_ROWS]}
+    if not any("," in text for text in sample):
+        return False
+    pairs = [cells.readings(text) for text in sample]
+    return any(comma and not point for point, comma in pairs) and not any(
+        point and not comma for point, comma in pairs
+    )

@@ -1,0 +1,23 @@
+"""The largest tables and numbers that are read. docs/data.md states the same figures."""
+
+from numeric.errors import InputError
+
+MAX_BYTES = 200_000_000
+MAX_ROWS = 1_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 20_000_000
+MAX_DIGITS = 100
+MAX_EXPONENT = 100
+# The header, titles and notes of a file do not count as rows.
+SPARE_ROWS = 100
+
+
+def check_size(name: str, rows: int, columns: int, spare_rows: int = 0) -> None:
+    data_rows = rows - spare_rows
+    for count, limit, what in (
+        (data_rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (data_rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(f"There are more than {limit:,} {what} in {name}, which is the limit.")

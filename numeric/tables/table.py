@@ -1,0 +1,98 @@
+"""A table: named columns of cell texts, and a choice of their rows."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numeric.errors import InputError, suggestion
+from numeric.exact import Exact
+from numeric.tables import cells
+from numeric.tables.column import Column
+
+
+class Table:
+    """Rows count from 0. A column's kind is judged on all its rows, so `take` never changes it."""
+
+    def __init__(self, columns: Sequence[Column], rows: NDArray[np.intp] | None = None) -> None:
+        self._columns = columns
+        self._origin = columns[0].origin
+        self._rows = np.arange(len(columns[0].texts)) if rows is None else rows
+        self.name = self._origin.name
+        self.names = tuple(column.name for column in columns)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __repr__(self) -> str:
+        return f"<Table {self.name}: {len(self)} rows of {', '.join(self.names)}>"
+
+    @property
+    def cases(self) -> NDArray[np.intp]:
+        """The rows' case numbers in the source, from 1."""
+        return self._rows + 1
+
+    def place(self, row: int) -> str:
+        return self._origin.place(int(self._rows[row]))
+
+    def take(self, rows: NDArray[Any] | Sequence[int]) -> Table:
+        """The rows at these positions, or those where a mask is true."""
+        return Table(self._columns, self._rows[rows if isinstance(rows, np.ndarray) else list(rows)])
+
+    def find(self, name: str) -> str | None:
+        """The column of exactly this name, or else the only one that differs in case or Unicode form."""
+        if name in self.names:
+            return name
+        matches = {own for own in self.names if cells.fold(own) == cells.fold(name)}
+        return matches.pop() if len(matches) == 1 else None
+
+    def resolve(self, name: str) -> str:
+        found = self.find(name)
+        if found is None:
+            raise InputError(f"There is no column '{name}' in {self.name}. {suggestion(name, self.names)}")
+        if self.names.count(found) > 1:
+            positions = " and ".join(str(at) for at, own in enumerate(self.names, 1) if own == found)
+            raise InputError(f"Columns {positions} of {self.name} share the name '{found}': rename one.")
+        return found
+
+    def is_numeric(self, name: str) -> bool:
+        """False for a text column. Numbers with a stray text cell are refused."""
+        return self._column(name).is_numeric
+
+    def missing(self, name: str) -> NDArray[np.bool_]:
+        return self._column(name).missing[self._rows]
+
+    def numbers(self, name: str) -> Exact:
+        column = self._column(name)
+        numbers = column.numbers
+        gaps = np.flatnonzero(self.missing(name))
+        if len(gaps):
+            raise InputError(f"Column '{column.name}' has no value in {self.place(int(gaps[0]))}.")
+        return numbers.take(self._rows)
+
+    def levels(self, name: str) -> tuple[list[str], NDArray[np.intp]]:
+        """The sorted levels that these rows hold, and each row's code: -1 where it is missing."""
+        labels, all_codes = self._column(name).levels
+        codes = all_codes[self._rows]
+        present = np.flatnonzero(np.bincount(codes[codes >= 0]))
+        return [labels[code] for code in present], np.where(codes < 0, -1, np.searchsorted(present, codes))
+
+    def texts(self, name: str) -> list[str]:
+        texts = self._column(name).texts
+        return [texts[row] for row in self._rows.tolist()]
+
+    def to_csv(self) -> str:
+        out = io.StringIO()
+        writer = csv.writer(out, lineterminator="\n")
+        writer.writerow(map(cells.protect, self.names))
+        columns = [column.clean_texts for column in self._columns]
+        writer.writerows([texts[row] for texts in columns] for row in self._rows.tolist())
+        return out.getvalue()
+
+    def _column(self, name: str) -> Column:
+        return self._columns[self.names.index(self.resolve(name))]
