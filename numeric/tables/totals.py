@@ -9,7 +9,8 @@ from numeric.tables import cells
 from numeric.tables.column import Origin
 
 _SUMMARY = re.compile(
-    r"((grand|sub|column|overall)[ -]?)?(totals?|sums?|summe|gesamt|means?|averages?|avg|median|sd|stdev)[.:]?|Σ",
+    r"((grand|sub|column|overall)[ -]?)?"
+    r"(totals?|sums?|summe|gesamt|means?|averages?|avg|median|sd|stdev)[.:]?|Σ",
     re.IGNORECASE,
 )
 _LAST_ROWS = 5
