@@ -1,0 +1,90 @@
+"""Expressions as one line of Unicode text."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from derive.notation import boxes as b
+from derive.notation.breaking import DEPTH_COST, Joint, Piece, joint, unbroken
+from derive.notation.escaping import printable
+from derive.notation.layout import Layout
+from derive.notation.style import KUTNER, Notation
+from numeric.tree import Expr
+
+# Unicode has a subscript x but no y, so x is left out: S_xx should look like S_xy.
+_BELOW = dict(zip("0123456789hijklmn()=.,", "₀₁₂₃₄₅₆₇₈₉ₕᵢⱼₖₗₘₙ₍₎₌.,", strict=True))
+_ABOVE = dict(zip("0123456789−()inT′*", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁽⁾ⁱⁿᵀ′*", strict=True))
+_ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "bold": ""}
+
+
+def plain(expr: Expr, notation: Notation = KUTNER) -> str:
+    return spell(Layout(notation, "inline").box(expr))
+
+
+def spell(box: b.Box) -> str:
+    return unbroken(pieces(box)).text
+
+
+def pieces(box: b.Box) -> list[Piece | Joint]:
+    spaced: list[Piece | Joint] = []
+    for piece in _pieces(box, 0):
+        # A script written with _ or ^ would run into the next factor.
+        if isinstance(piece, Joint) and not piece.text and re.search(r"[_^]\w+$", spaced[-1].text):
+            piece = piece._replace(text=" ", width=1)
+        spaced.append(piece)
+    return spaced
+
+
+def columns(text: str) -> int:
+    """The width in a terminal."""
+    visible = (character for character in text if not unicodedata.combining(character))
+    return sum(1 + (unicodedata.east_asian_width(character) in "WF") for character in visible)
+
+
+def _piece(text: str) -> Piece:
+    return Piece(text, columns(text))
+
+
+def _pieces(box: b.Box, depth: int) -> Iterator[Piece | Joint]:
+    match box:
+        case b.Glyph():
+            yield _piece(box.plain)
+        case b.Upright(text):
+            yield _piece(printable(text))
+        case b.Infix(glyph, cost, at_break, ends_line):
+            yield joint(_piece(glyph.plain), _piece(at_break.plain), cost + depth * DEPTH_COST, ends_line)
+        case b.Row(items):
+            for item in items:
+                yield from _pieces(item, depth)
+        case b.Fence(brackets, body):
+            yield _piece(brackets[0])
+            yield from _pieces(body, depth + 1)
+            yield _piece(brackets[1])
+        case b.Script(base, below, above):
+            yield from _pieces(base, depth)
+            yield _piece(_script(below, "_", _BELOW) + _script(above, "^", _ABOVE))
+        case b.Styled(style, body):
+            accented = "".join(letter + _ACCENTS[style] for letter in spell(body))
+            yield _piece(unicodedata.normalize("NFC", accented))
+        case b.Root(body):
+            is_simple = isinstance(body, b.Fence) or re.fullmatch(r"[\d.]+|[A-Za-z]+", spell(body))
+            is_simple = is_simple and not (isinstance(body, b.Row) and len(body.items) > 1)
+            yield _piece("√")
+            yield from _pieces(body if is_simple else b.bracketed(body), depth)
+        case b.BigOperator(glyph, limits):
+            scripts = f"{_script(limits[0], '_', _BELOW)}{_script(limits[1], '^', _ABOVE)} " if limits else ""
+            yield _piece(glyph.plain + scripts)
+        case b.Matrix(rows):
+            inside = b.joined((b.joined(cells, b.COMMA) for cells in rows), b.SEMICOLON._replace(cost=-4))
+            yield from _pieces(b.Fence("[]", inside), depth)
+        case b.Stack():
+            raise TypeError("plain text needs the inline layout, which stacks no fractions")
+
+
+def _script(box: b.Box | None, sign: str, small: dict[str, str]) -> str:
+    text = "" if box is None else spell(box)
+    if all(character in small for character in text):
+        return "".join(small[character] for character in text)
+    if sign == "_":
+        return f"_{text}" if text.isalnum() else f"_{{{text}}}"
+    return f"^{text}" if len(text) == 1 else f"^({text})"

@@ -1,0 +1,165 @@
+"""LaTeX to `\\input` into another document. The whole-document writer wraps the same body."""
+
+import re
+from typing import NamedTuple
+
+from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.notation import boxes
+from derive.notation.breaking import Piece
+from derive.notation.escaping import latex_text
+from derive.notation.latex import PDFLATEX, latex
+from derive.notation.layout import Layout
+from derive.notation.style import Notation
+from derive.render.alignment import SetStep, align
+
+PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}"
+_WIDTH = 32
+"""Ems in a line of the article class, at its narrowest."""
+_INDENT = 2.1
+_SMALL_PRINT = r"\footnotesize\color{black!60}"
+_COLUMN_GAP = 1.2
+
+
+def write(document: Document, notation: Notation) -> str:
+    writer = Writer(notation, _WIDTH)
+    title = rf"\section*{{{writer.prose(document.title)}}}"
+    return f"% Needs {PACKAGES}\n{title}\n\n{writer.body(document)}\n"
+
+
+class Writer(NamedTuple):
+    notation: Notation
+    width: float
+    """Of a line, in ems."""
+
+    def body(self, document: Document) -> str:
+        written = ""
+        for block in document.blocks:
+            # A blank line before a display would add an empty line of text above it.
+            written += ("\n" if isinstance(block, Display) else "\n\n") + self._block(block)
+        return written.strip()
+
+    def prose(self, text: Text) -> str:
+        parts = []
+        for part in text:
+            match part:
+                case str():
+                    parts.append(_breakable(part))
+                case Strong(words):
+                    parts.append(rf"\textbf{{{_breakable(words)}}}")
+                case Code(words):
+                    parts.append(rf"\texttt{{{_breakable(words)}}}")
+                case _:
+                    parts.append(f"${latex(part, self.notation, inline=True)}$")
+        return "".join(parts)
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Heading(text, level):
+                return rf"\{'sub' * min(level, 2)}section*{{{self.prose(text)}}}"
+            case Paragraph(text, quiet):
+                return rf"{{{_SMALL_PRINT} {self.prose(text)}\par}}" if quiet else self.prose(text)
+            case Bullets(items):
+                lines = [rf"\item {_guarded(self.prose(item))}" for item in items]
+                return "\n".join([r"\begin{itemize}", *lines, r"\end{itemize}"]) if items else ""
+            case Display(steps):
+                alignment = align(
+                    steps, Layout(self.notation, "display"), PDFLATEX.pieces, self.width, _INDENT
+                )
+                rows = " \\\\\n".join(self._step(step, alignment.room) for step in alignment.steps)
+                return f"{{\\allowdisplaybreaks\\begin{{align*}}\n{rows}\n\\end{{align*}}}}" if steps else ""
+            case Table():
+                return self._table(block)
+
+    def _step(self, set_step: SetStep, room: float) -> str:
+        def fitted(line: Piece) -> str:
+            if line.width <= room:
+                return line.text.strip()
+            return _shrunk(rf"$\displaystyle {line.text}$", f"{room:.1f}em")
+
+        lead = [fitted(line) for line in set_step.lead]
+        right = [fitted(line) for line in set_step.right]
+        if set_step.step.boxed:
+            inside = " \\\\\n    &".join(right)
+            inside = rf"\begin{{aligned}}[t] &{inside} \end{{aligned}}" if right[1:] else inside
+            right = [rf"\boxed{{{inside}}}"]
+        continuation = " \\\\*\n  &\\quad "
+        rows = continuation.join([set_step.relation.text + right[0], *right[1:]])
+        if lead:
+            rows = f"{continuation.join(lead)} \\\\*\n  &{rows}"
+        return f"{_guarded(set_step.left.text)} &{rows}{self._reason(set_step.step.reason)}".strip()
+
+    def _reason(self, reason: Text) -> str:
+        if not reason:
+            return ""
+        words = self.prose(reason)
+        if 0.85 * self._extent(reason) > self.width:
+            words = rf"\parbox[t]{{0.9\linewidth}}{{\raggedleft {words}}}"
+        return rf" \tag*{{{_SMALL_PRINT} {words}}}"
+
+    def _extent(self, text: Text) -> float:
+        layout = Layout(self.notation, "inline")
+        extent = 0.0
+        for part in text:
+            if isinstance(part, str | Strong | Code):
+                extent += 0.95 * boxes.text_width(part if isinstance(part, str) else part.text)
+            else:
+                extent += boxes.width(layout.box(part))
+        return extent
+
+    def _table(self, table: Table) -> str:
+        widths = [max(map(self._extent, cells)) for cells in zip(table.header, *table.rows, strict=True)]
+        room = self.width - _COLUMN_GAP * len(widths)
+        columns, size = list(table.align), ""
+        if sum(widths) > room:
+            size, room = r"\footnotesize", room / 0.85
+        fits = sum(widths) <= room
+        # The widest columns wrap, if that leaves each of them a readable share of the line.
+        share = _share(widths, room)
+        if not fits and share >= 10:
+            fits = True
+            for place, extent in enumerate(widths):
+                if extent > share:
+                    fraction = 0.85 * share / self.width
+                    columns[place] = rf">{{\raggedright\arraybackslash}}p{{{fraction:.2f}\linewidth}}"
+        header, *rows = (
+            _guarded(" & ".join(map(self.prose, cells))) + r" \\" for cells in (table.header, *table.rows)
+        )
+        spec, head = "".join(columns), [r"\toprule", header, r"\midrule"]
+        if fits and len(rows) > 12:
+            lines = [rf"{{{size}\begin{{longtable}}{{{spec}}}", *head, r"\endhead", *rows, r"\bottomrule"]
+            written = "\n".join([*lines, r"\end{longtable}}"])
+        else:
+            # A table that may have to shrink is a box, so a long one comes in parts that fit a page.
+            parts = []
+            for start in range(0, len(rows) or 1, 30):
+                lines = [rf"\begin{{tabular}}{{{spec}}}", *head, *rows[start : start + 30], r"\bottomrule"]
+                tabular = "\n".join([*lines, r"\end{tabular}"])
+                parts.append(_shrunk(size + tabular, r"\linewidth") if size else tabular)
+            written = "\n".join(f"\\begin{{center}}\n{part}\n\\end{{center}}" for part in parts)
+        return f"{written}\n{self._block(Paragraph(table.note, quiet=True))}" if table.note else written
+
+
+def _share(widths: list[float], room: float) -> float:
+    """The width to which the widest columns must be cut for all to fit."""
+    for taken, extent in enumerate(sorted(widths)):
+        if extent > (share := room / (len(widths) - taken)):
+            return share
+        room -= extent
+    return max(widths, default=0)
+
+
+def _shrunk(content: str, limit: str) -> str:
+    """TeX measures the content, and scales it only if it is wider than `limit`."""
+    return rf"\resizebox{{\ifdim\width>{limit} {limit}\else\width\fi}}{{!}}{{{content}}}"
+
+
+def _guarded(line: str) -> str:
+    """Keep the command before a line from taking its first character as an option."""
+    return "{}" + line if line.lstrip().startswith(("[", "*", "(")) else line
+
+
+def _breakable(text: str) -> str:
+    """Escaped text in which a very long word, such as a path, may break."""
+    return r"\allowbreak{}".join(
+        map(latex_text, re.split(r"\n", re.sub(r"(\S{16})(?=\S{4})", "\\1\n", text.replace("\n", " "))))
+    )

@@ -1,0 +1,125 @@
+"""Unicode text for a terminal."""
+
+import re
+import shutil
+from typing import NamedTuple
+
+from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.notation.escaping import printable
+from derive.notation.layout import Layout
+from derive.notation.plain import columns, pieces, plain
+from derive.notation.style import Notation
+from derive.render.alignment import align
+
+_MARGIN = "  "
+_ANSWER = " ◀"
+
+
+def write(document: Document, notation: Notation, width: int | None = None) -> str:
+    """The width is the terminal's unless given, within what is comfortable to read."""
+    writer = _Writer(notation, width or min(max(shutil.get_terminal_size((100, 24)).columns, 40), 110))
+    parts = [writer.heading(document.title, "═"), *map(writer.block, document.blocks)]
+    return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in parts if lines) + "\n"
+
+
+class _Writer(NamedTuple):
+    notation: Notation
+    width: int
+
+    def block(self, block: Block) -> list[str]:
+        match block:
+            case Heading(text, level):
+                return self.heading(text, "─" if level == 1 else "·")
+            case Paragraph(text):
+                return _wrap(self._prose(text), self.width)
+            case Bullets(items):
+                wrapped = (_wrap(self._prose(item), self.width - 4) for item in items)
+                return [("    " if n else "  • ") + line for lines in wrapped for n, line in enumerate(lines)]
+            case Display():
+                return self._display(block)
+            case Table():
+                return self._table(block)
+
+    def heading(self, text: Text, rule: str) -> list[str]:
+        lines = _wrap(self._prose(text), self.width)
+        return [*lines, rule * max(map(columns, lines))] if lines else []
+
+    def _prose(self, text: Text) -> str:
+        parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
+        return "".join(
+            printable(part) if isinstance(part, str) else plain(part, self.notation) for part in parts
+        )
+
+    def _display(self, display: Display) -> list[str]:
+        room = self.width - len(_MARGIN + _ANSWER)
+        alignment = align(display.steps, Layout(self.notation, "inline"), pieces, room, 3)
+        axis = len(_MARGIN) + int(alignment.axis) + (alignment.axis > 0)
+        steps = []
+        for step, left, lead, relation, right in alignment.steps:
+            rows = [("  " if n else "") + line.text for n, line in enumerate(lead)]
+            rows += [("  " if n else relation.text) + line.text for n, line in enumerate(right)]
+            rows = [
+                _pad("" if n else left.text.rstrip() + " ", axis, "r") + row for n, row in enumerate(rows)
+            ]
+            rows[-1] += _ANSWER * step.boxed
+            steps.append((rows, self._prose(step.reason)))
+        # Reasons share the column that lets the most of them stand beside their steps.
+        spans = [(columns(rows[-1]) + 4, self.width - columns(reason)) for rows, reason in steps if reason]
+        starts = sorted(start for start, _ in spans)
+        column = max(starts, key=lambda at: sum(low <= at <= high for low, high in spans), default=0)
+        lines = []
+        for rows, reason in steps:
+            lines += rows
+            start = max(column, columns(rows[-1]) + 4)
+            if start + columns(reason) <= self.width:
+                lines[-1] = _pad(lines[-1], start, "l") + reason
+            else:
+                start = max(min(column, self.width - columns(reason)), 8)
+                lines += [" " * start + line for line in _wrap(reason, self.width - start)]
+        return lines
+
+    def _table(self, table: Table) -> list[str]:
+        cells = [[self._prose(cell) for cell in row] for row in (table.header, *table.rows)]
+        widths = [min(max(map(columns, column)), self.width // 2 - 3) for column in zip(*cells, strict=True)]
+        # Columns that do not fit continue below, after the first column again.
+        groups = [[0]]
+        for place in range(1, len(widths)):
+            if sum(widths[shown] + 3 for shown in [*groups[-1], place]) > self.width:
+                groups.append([0])
+            groups[-1].append(place)
+        lines = []
+        for group in groups:
+            for number, row in enumerate(cells):
+                wrapped = {place: _wrap(row[place], widths[place]) for place in group}
+                for depth in range(max(map(len, wrapped.values()))):
+                    parts = (
+                        _pad("".join(wrapped[at][depth : depth + 1]), widths[at], table.align[at])
+                        for at in group
+                    )
+                    lines.append(_MARGIN + "   ".join(parts))
+                if number == 0:
+                    lines.append(_MARGIN + "─" * (sum(widths[place] + 3 for place in group) - 3))
+            lines.append("")
+        note = _wrap(self._prose(table.note), self.width)
+        return lines + note if note else lines[:-1]
+
+
+def _pad(text: str, width: int, side: str) -> str:
+    spare = max(width - columns(text), 0)
+    before = {"l": 0, "c": spare // 2, "r": spare}[side]
+    return " " * before + text + " " * (spare - before)
+
+
+def _wrap(text: str, width: int) -> list[str]:
+    """Unlike textwrap, this counts columns: an accent takes none, and a Chinese character two."""
+    lines: list[str] = []
+    for word in re.findall("[^ ]+", text):
+        if lines and columns(f"{lines[-1]} {word}") <= width:
+            lines[-1] += f" {word}"
+            continue
+        lines.append("")
+        for character in word:
+            if columns(lines[-1] + character) > width:
+                lines.append("")
+            lines[-1] += character
+    return lines
