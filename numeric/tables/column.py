@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,8 @@ from numeric.tables import cells
 from numeric.tables.decimals import exact_decimals, first_out_of_range, plain_floats
 from numeric.tables.limits import MAX_DIGITS, MAX_EXPONENT
 
+DecimalMark = Literal["point", "comma", "unknown"]
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -25,7 +28,7 @@ class Origin:
     name: str
     lines: Sequence[int] | None = None
     line_word: str = "line"
-    decimal_comma: bool = False
+    decimal_mark: DecimalMark = "point"
 
     def place(self, row: int) -> str:
         line = "" if self.lines is None else f" ({self.line_word} {self.lines[row]})"
@@ -82,14 +85,15 @@ class Column:
         if floats is None:
             texts = [self._spellings.get(text, "0") for text in self.texts]
             floats = np.array(texts, dtype=np.float64)
-        row = first_out_of_range(texts, floats)
+        longest = max(map(len, texts))
+        row = first_out_of_range(texts, floats, longest)
         if row is not None:
             raise self._refusal(
                 self.texts[row].__eq__,
                 f"beyond the limits of {MAX_DIGITS} digits and sizes from "
                 f"1e-{MAX_EXPONENT} to 1e{MAX_EXPONENT}",
             )
-        return exact_decimals(texts, floats)
+        return exact_decimals(texts, floats, longest)
 
     @cached_property
     def levels(self) -> tuple[list[str], NDArray[np.intp]]:
@@ -132,7 +136,7 @@ class Column:
     @cached_property
     def _plain_floats(self) -> Floats | None:
         """The quick route, for a column that needs no thought about its decimal mark."""
-        return None if self.origin.decimal_comma else plain_floats(self._zero_filled)
+        return plain_floats(self._zero_filled) if self.origin.decimal_mark == "point" else None
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
@@ -143,21 +147,21 @@ class Column:
         if points and commas:
             odd, usual = (commas, "point") if len(commas) <= len(points) else (points, "comma")
             raise self._refusal(odd.__contains__, f"but its other numbers have a decimal {usual}")
+        grouping = {"comma" for text in points if "," in text} | {"point" for text in commas if "." in text}
+        decimal_mark = "comma" if commas else "point" if points else self.origin.decimal_mark
         for text, (point, comma) in pairs.items():
             if not point or not comma or point == comma:
                 continue
             # 1,250 and 1.250 each read two ways. A mark is taken to group thousands only where
             # another cell of the column shows that it does.
-            mark = "," if "," in text else "."
-            is_comma_decimal = bool(commas) or (self.origin.decimal_comma and not points)
-            groups = mark == ("." if is_comma_decimal else ",")
-            if groups and not any(mark in other for other in points | commas):
+            mark = "comma" if "," in text else "point"
+            if mark != decimal_mark and mark not in grouping:
                 raise self._refusal(
                     text.__eq__,
                     f"which could mean {point} or {comma}: save the numbers with a decimal point "
                     "and no thousands separator",
                 )
-        side = 1 if commas or (self.origin.decimal_comma and not points) else 0
+        side = 1 if decimal_mark == "comma" else 0
         return {text: pair[side] or text for text, pair in pairs.items()}
 
     @property

@@ -23,9 +23,9 @@ def plain_floats(texts: Sequence[str]) -> Floats | None:
         return None
 
 
-def first_out_of_range(texts: Sequence[str], floats: Floats) -> int | None:
+def first_out_of_range(texts: Sequence[str], floats: Floats, longest: int) -> int | None:
     """The first row whose number is so large, small or long that exact arithmetic would crawl."""
-    if max(map(len, texts)) > MAX_DIGITS:
+    if longest > MAX_DIGITS:
         return next(row for row, text in enumerate(texts) if len(text) > MAX_DIGITS)
     sizes = np.abs(floats)
     suspects = np.flatnonzero((sizes > 10.0**MAX_EXPONENT) | (sizes < 10.0**-MAX_EXPONENT)).tolist()
@@ -33,10 +33,10 @@ def first_out_of_range(texts: Sequence[str], floats: Floats) -> int | None:
     return next((row for row in suspects if texts[row] in bad), None)
 
 
-def exact_decimals(texts: Sequence[str], floats: Floats) -> Exact:
+def exact_decimals(texts: Sequence[str], floats: Floats, longest: int) -> Exact:
     # Two decimals of at most 15 digits never share a float. So if a short text's float is also that
     # of a 15-digit integer over a power of ten, the two are the same number.
-    if max(map(len, texts)) <= _FAITHFUL_DIGITS:
+    if longest <= _FAITHFUL_DIGITS:
         for places in range(_FAITHFUL_DIGITS + 1):
             scale = 10**places
             scaled = np.rint(floats * scale)

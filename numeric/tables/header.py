@@ -1,10 +1,13 @@
 """Finds a file's header among the titles above its data."""
 
+import re
 from dataclasses import dataclass
 
 from numeric.errors import InputError
 from numeric.tables import cells
 from numeric.tables.grid import SAMPLE_ROWS, Grid, usual_width
+
+_RULE = re.compile(r"[-=_:+ ]{6,}")
 
 
 @dataclass(frozen=True)
@@ -39,13 +42,15 @@ def find_top(grid: Grid, has_names: bool) -> Top:
 
     header = candidates[0]
     for at in candidates[1:]:
-        if grid.follows_blank(at) or sample[header][0].startswith("#"):
+        is_set_off = grid.follows_blank(at) or sample[header][0].startswith("#")
+        if is_set_off and all(cells.is_word(cell) for cell in sample[at] if cell):
             header = at
     for at in range(header + 1, start):
         row = sample[at]
-        if all(set(cell) <= set("-=_:+ ") for cell in row):
+        if _RULE.fullmatch("".join(row)):
             return Top(header, at + 1)
-        if not any(cells.is_number(row[column]) for column in numeric if column < len(row)):
+        values = {row[column] for column in numeric if column < len(row)} - cells.MISSING - {"None"}
+        if values and not any(value[0].isdigit() or cells.is_measure(value) for value in values):
             shown = cells.quote(", ".join(filter(None, row)))
             raise InputError(
                 f"There are words, not numbers, in {grid.place(at)} ({shown}): if it is a row of units "
@@ -67,7 +72,7 @@ def _numeric_columns(sample: list[list[str]]) -> list[int]:
     return [
         at
         for at, column in enumerate(columns)
-        if column and 2 * sum(map(cells.is_measure, column)) >= len(column)
+        if column and 2 * sum(map(cells.is_number, column)) >= len(column)
     ]
 
 
@@ -75,6 +80,4 @@ def _is_data(row: list[str], numeric: list[int], width: int) -> bool:
     if len(row) == 1 < width:
         return False
     values = [row[column] for column in numeric if column < len(row)]
-    if any(map(cells.is_word, values)):
-        return False
-    return any(values) or _filled(row) > 1 or (len(row) == width and _filled(row) + len(values) == width > 2)
+    return any(map(cells.is_number, values)) and not any(map(cells.is_word, values))

@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from numeric.errors import InputError
 from numeric.tables import cells
-from numeric.tables.column import Column, Origin
+from numeric.tables.column import Column, DecimalMark, Origin
 from numeric.tables.grid import SAMPLE_ROWS, Grid
 from numeric.tables.header import find_top
 from numeric.tables.limits import check_size
@@ -33,7 +33,7 @@ def lay_out(grid: Grid, given_names: list[str] | None) -> Table:
     else:
         names = _header_names(grid, top.header, columns)
     _refuse_ragged(grid, body, columns, len(names))
-    origin = Origin(grid.name, grid.lines[body.start :], grid.line_word, _has_decimal_commas(grid, columns))
+    origin = Origin(grid.name, grid.lines[body.start :], grid.line_word, _decimal_mark(grid, columns))
     refuse_totals(columns, origin)
 
     named = [
@@ -68,7 +68,8 @@ def _name_headerless(grid: Grid, body: range, columns: list[list[str]], names: l
         example = ", ".join(f"x{at}" for at in range(1, min(used, 4))) + (", ..." if used > 4 else "")
         raise InputError(
             f"{grid.name} has no header, as {grid.line_word} {grid.lines[body.start]} already holds numbers: "
-            f'name its columns in order, as in --columns "{example + ", " if example else ""}y".'
+            f'name its columns in order, as in --columns "{example + ", " if example else ""}y", '
+            "or, if that row does hold the names, begin each with a letter."
         )
     if len(names) == used:
         remaining = iter(names)
@@ -129,14 +130,15 @@ def _holds_notes(column: list[str]) -> bool:
     return "" in column and not any(map(cells.is_number, filter(None, column[:SAMPLE_ROWS])))
 
 
-def _has_decimal_commas(grid: Grid, columns: list[list[str]]) -> bool:
-    """Whether the file shows decimal commas and no decimal points, which settles cells like 1,250."""
-    if grid.delimiter is None:
-        return False
+def _decimal_mark(grid: Grid, columns: list[list[str]]) -> DecimalMark:
+    """What the file as a whole shows, which settles cells like 1,250 that read two ways."""
     sample = {text for column in columns for text in column[:SAMPLE_ROWS]}
-    if not any("," in text for text in sample):
-        return False
+    if grid.delimiter != ";" and not (grid.delimiter and any("," in text for text in sample)):
+        return "point"
     pairs = [cells.readings(text) for text in sample]
-    return any(comma and not point for point, comma in pairs) and not any(
-        point and not comma for point, comma in pairs
-    )
+    if any(point and not comma for point, comma in pairs):
+        return "point"
+    if any(comma and not point for point, comma in pairs):
+        return "comma"
+    # Semicolons come from countries where a point may group thousands.
+    return "unknown" if grid.delimiter == ";" else "point"

@@ -27,7 +27,8 @@ def refuse_totals(columns: Sequence[Sequence[str]], origin: Origin) -> None:
                 )
     if count > 3 and _last_row_is_sum(columns):
         raise InputError(
-            f"The numbers in {origin.place(count - 1)} are the totals of the rows above: delete that row."
+            f"The numbers in {origin.place(count - 1)} are the totals of the rows above: delete that row, "
+            "or move it up if it is a case."
         )
 
 
@@ -47,7 +48,7 @@ def _last_row_is_sum(columns: Sequence[Sequence[str]]) -> bool:
     sums = 0
     for column in columns:
         total = _value(column[-1])
-        if not total:
+        if total is None:
             continue
         values = [value for value in map(_value, column[:-1]) if value]
         if not math.isclose(sum(values), total, rel_tol=1e-9):
