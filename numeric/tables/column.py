@@ -111,6 +111,7 @@ class Column:
             *sorted(key for key in labels if isinstance(key, Decimal)),
             *sorted((key for key in labels if isinstance(key, str)), key=cells.alphabetical),
         ]
+        self._refuse_respellings([key for key in order if isinstance(key, str)])
         codes = {key: code for code, key in enumerate(order)}
         by_text = {text: codes[key] for text, key in keys.items()}
         return [labels[key] for key in order], np.array([by_text.get(t, -1) for t in self.texts], np.intp)
@@ -183,6 +184,21 @@ class Column:
         words = [text for text in strays if not cells.is_measure(text)]
         return 2 * len(words) > len(counts) and 2 * sum(counts[text] for text in words) > counts.total()
 
+    def _refuse_respellings(self, levels: list[str]) -> None:
+        """Male beside male is a slip, but case matters in short codes and in genotypes like AaBb."""
+        if self.is_factor:
+            return
+        groups: dict[str, list[str]] = {}
+        for level in levels:
+            groups.setdefault(cells.fold(level).rstrip("."), []).append(level)
+        for word, group in groups.items():
+            if len(group) > 1 and len(word) > 2 and not any(map(_is_mixed_case, group)):
+                rare, *_, usual = sorted(group, key=self._counts.__getitem__)
+                written = {text for text in self._counts if cells.tidy(text) == rare}
+                raise self._refusal(
+                    written.__contains__, f"but {cells.quote(usual)} elsewhere: spell each level one way"
+                )
+
     def _is_replicated(self) -> bool:
         """Whether every value repeats about as often as the others, as a factor's levels do."""
         counts = [count for text, count in Counter(self.texts).items() if text not in cells.MISSING]
@@ -192,3 +208,7 @@ class Column:
         row = next(row for row, text in enumerate(self.texts) if not self.missing[row] and is_culprit(text))
         cell = cells.quote(self.texts[row])
         return InputError(f"Column '{self.name}' has {cell} in {self.origin.place(row)}, {complaint}.")
+
+
+def _is_mixed_case(text: str) -> bool:
+    return any(word[1:] not in (word[1:].lower(), word[1:].upper()) for word in text.split())

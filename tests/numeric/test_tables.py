@@ -68,6 +68,16 @@ def test_a_typo_is_never_a_factor():
     assert not column("Beetle", "Golf", "911").is_numeric("y")
 
 
+@pytest.mark.parametrize("slip", ["AFTER", "After", "after.", "ａｆｔｅｒ"])
+def test_a_level_spelled_two_ways_is_refused(slip):
+    with pytest.raises(InputError, match=f"'{slip}' in row 3 of the data, but 'after' elsewhere"):
+        column("after", "before", slip, "after").levels("y")
+
+
+def test_case_tells_genotypes_apart():
+    assert len(column("AABB", "AaBb", "aabb", "AA", "aa").levels("y")[0]) == 5
+
+
 def test_names_match_across_case_and_unicode_form():
     table = load_table({"Größe": [1], "x": [1], "X": [2], "ab": [1], "AB": [1]})
     assert [table.find(name) for name in ("gro\u0308ße", "X", "Ab")] == ["Größe", "X", None]
