@@ -59,9 +59,9 @@ def _latex_character(character: str) -> str:
         return _LATEX[character]
     if character.isascii() or character in _NATIVE:
         return character
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if not (marks and (letter.isascii() or letter in _MATHS) and all(mark in _ACCENTS for mark in marks)):
-        return f"(U+{ord(character):04X})"
+        return rf"(U+{ord(character):04X})\hspace{{0pt plus 1em}}"
     spelled = _latex_character(letter)
     for mark in marks:
         spelled = f"\\{_ACCENTS[mark]}{{{spelled}}}"

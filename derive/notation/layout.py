@@ -14,8 +14,9 @@ from typing import Literal, NamedTuple
 
 from derive.notation import boxes as b
 from derive.notation.boxes import Box, bracketed, joined, literal, row
+from derive.notation.factors import between, bracket_number, flat_factors, is_big, is_number
 from derive.notation.style import Notation, Operator
-from derive.notation.symbols import is_word, mark, number_box, subscript, symbol_box
+from derive.notation.symbols import mark, number_box, subscript, symbol_box
 from numeric import tree as t
 from numeric.tree import Expr, Sym
 
@@ -47,14 +48,13 @@ class Form(NamedTuple):
 _SIGMA, _PI = b.Glyph(r"\sum", "Σ", 1.06), b.Glyph(r"\prod", "Π", 1.06)
 _PARTIAL = b.Glyph(r"\partial", "∂", 0.6)
 _DISTRIBUTIONS = {name: Sym(name) for name in "ztFNP"} | {"chi2": Sym("chi", mark="2")}
-_READ_AS_FUNCTIONS = {"E", "F", "N", "P", "s", "t", "z", "chi"}
 
 
 @dataclass(frozen=True)
 class Layout:
     notation: Notation
-    mode: Literal["display", "fraction", "inline"]
-    """A display has large sums and stacked fractions; a fraction's parts have only the latter."""
+    mode: Literal["display", "inline"]
+    """A display has large sums and stacked fractions. Scripts and a fraction's parts are set inline."""
     room: float = math.inf
     """A fraction or root wider than this, in ems, takes a form that can break over lines."""
 
@@ -80,6 +80,8 @@ class Layout:
                 bold = Form(b.Styled("bold", glyph), Rank.ATOM)
                 is_row = kind != "identity" and shape[0] == "1" != shape[1]
                 return self._raised(bold, mark(self.notation.transpose)) if is_row else bold
+            case t.Unit(index, length):
+                return self.form(Sym("u", indices=(index,), shape=(length, "1")))
             case t.Group(inner):
                 return Form(bracketed(self.box(inner)), Rank.ATOM)
             case t.Add(terms):
@@ -87,7 +89,7 @@ class Layout:
             case t.Neg(operand):
                 return Form(row(b.NEGATIVE, self._after_sign(operand)), Rank.SIGNED)
             case t.Mul():
-                return self._product(_factors(expr), leads=True)
+                return self._product(flat_factors(expr), leads=True)
             case t.Div(numerator, denominator):
                 return self._quotient(numerator, denominator)
             case t.Pow(base, exponent):
@@ -147,39 +149,39 @@ class Layout:
 
     def _following(self, expr: Expr) -> Form:
         """The form for a place where a minus sign cannot come first."""
-        return self._product(_factors(expr), leads=False) if isinstance(expr, t.Mul) else self.form(expr)
+        return self._product(flat_factors(expr), leads=False) if isinstance(expr, t.Mul) else self.form(expr)
 
     def _after_sign(self, expr: Expr) -> Box:
         return self._following(expr).at_least(Rank.SLASHED)
 
     def _product(self, factors: list[Expr], leads: bool) -> Form:
         if leads and isinstance(factors[0], t.Neg):
-            unsigned = self._product(_factors(factors[0].operand) + factors[1:], leads=False)
+            unsigned = self._product(flat_factors(factors[0].operand) + factors[1:], leads=False)
             return Form(row(b.NEGATIVE, unsigned.box), Rank.SIGNED)
         items: list[Box] = []
         is_open = False
         for place, factor in enumerate(factors):
             # Only sums may follow a bare sum, and then the last of them is bare too.
-            may_be_open = place == len(factors) - 1 or all(map(_is_big, factors[place:]))
+            may_be_open = place == len(factors) - 1 or all(map(is_big, factors[place:]))
             form = self.form(factor)
             box = form.at_least(Rank.OPEN if may_be_open else Rank.FACTORS)
             is_open = form.rank == Rank.OPEN
             if items:
-                if _is_number(factor) and (
+                if is_number(factor) and (
                     isinstance(factors[place - 1], t.Num) or isinstance(items[-1], b.Fence)
                 ):
-                    box = self.box(_bracket_number(factor))
-                items.append(_between(factors[place - 1], items[-1], factor, box))
+                    box = self.box(bracket_number(factor))
+                items.append(between(factors[place - 1], items[-1], factor, box))
             items.append(box)
         return Form(row(*items), Rank.OPEN if is_open else Rank.FACTORS)
 
     def _quotient(self, numerator: Expr, denominator: Expr) -> Form:
-        inside = replace(self, mode="fraction") if self.mode == "display" else self
-        top, bottom = inside.form(numerator), inside.form(denominator)
+        top, bottom = self._inline.form(numerator), self._inline.form(denominator)
         stack = b.Stack(top.box, bottom.box)
-        if self.mode != "inline" and b.width(stack) <= self.room:
+        if self.mode == "display" and b.width(stack) <= self.room:
             return Form(stack, Rank.COMPOUND)
-        return Form(row(top.at_least(Rank.FACTORS), b.SLASH, bottom.at_least(Rank.COMPOUND)), Rank.SLASHED)
+        divisor = bottom.at_least(Rank.OPEN if is_big(denominator) else Rank.COMPOUND)
+        return Form(row(top.at_least(Rank.FACTORS), b.SLASH, divisor), Rank.SLASHED)
 
     def _raised(self, base: Form, above: Box) -> Form:
         box = base.at_least(Rank.ATOM)
@@ -190,7 +192,7 @@ class Layout:
         large = self.mode == "display"
         implied = not large and (index, limit, start) == ("i", Sym("n"), 1)
         limits = row(subscript((index,)), literal(f"={start}")), self._inline.box(limit)
-        inner = self._following(body).at_least(Rank.OPEN if _is_big(body) else Rank.FACTORS)
+        inner = self._following(body).at_least(Rank.OPEN if is_big(body) else Rank.FACTORS)
         return Form(row(b.BigOperator(glyph, None if implied else limits, large), inner), Rank.OPEN)
 
     def _derivative(self, body: Expr, variables: tuple[Sym, ...]) -> Form:
@@ -244,50 +246,6 @@ class Layout:
         return Form(row(function, fence), Rank.COMPOUND)
 
 
-def _factors(expr: Expr) -> list[Expr]:
-    return (
-        [part for factor in expr.factors for part in _factors(factor)] if isinstance(expr, t.Mul) else [expr]
-    )
-
-
-def _is_big(expr: Expr) -> bool:
-    return isinstance(expr, t.Sum | t.Product)
-
-
-def _base(expr: Expr) -> Expr:
-    return expr.children[0] if isinstance(expr, t.Pow | t.Transpose | t.Inverse) else expr
-
-
-def _is_number(expr: Expr) -> bool:
-    return isinstance(_base(expr), t.Num)
-
-
-def _bracket_number(expr: Expr) -> Expr:
-    return t.Group(expr) if isinstance(expr, t.Num) else type(expr)(t.Group(_base(expr)), *expr.children[1:])
-
-
-def _is_wordy(expr: Expr) -> bool:
-    return isinstance(expr, t.Words) or (isinstance(expr, Sym) and is_word(expr))
-
-
-def _between(left: Expr, left_box: Box, right: Expr, right_box: Box) -> b.Infix:
-    """What keeps two factors from reading as one number, one name, a mixed fraction or a function's value."""
-    start, before, after = b.first(right_box), _base(left), _base(right)
-    if isinstance(start, b.Fence):
-        is_function = isinstance(before, Sym) and before.name in _READ_AS_FUNCTIONS and not before.indices
-        is_ambiguous = (is_function or _is_wordy(before)) and not isinstance(left_box, b.Fence)
-        return b.DOTTED if is_ambiguous else b.BESIDE
-    if _is_number(right) or (isinstance(start, b.Stack) and isinstance(left, t.Num | t.Div)):
-        return b.DOTTED
-    if _is_wordy(before) and _is_wordy(after):
-        return b.DOTTED
-    if isinstance(before, t.Call) and before.name == "sqrt":
-        return b.DOTTED
-    spaced = t.Call | t.Expectation | t.Variance | t.Covariance
-    is_apart = _is_wordy(before) or _is_wordy(after) or isinstance(after, spaced)
-    return b.SPACED if is_apart else b.BESIDE
-
-
 def _at(expr: Expr, index: str, case: str) -> Expr:
     """The expression for one case of a free index."""
 
@@ -296,6 +254,8 @@ def _at(expr: Expr, index: str, case: str) -> Expr:
 
     if isinstance(expr, Sym):
         return expr.at(*map(put, expr.indices))
+    if isinstance(expr, t.Unit):
+        return t.Unit(put(expr.index), expr.length)
     if isinstance(expr, t.Entry):
         return t.Entry(_at(expr.matrix, index, case), put(expr.row), put(expr.column))
     if isinstance(expr, t.Sum | t.Product | t.Rows) and expr.index == index:

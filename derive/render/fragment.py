@@ -6,7 +6,7 @@ from typing import NamedTuple
 from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
 from derive.notation import boxes
 from derive.notation.breaking import Piece
-from derive.notation.escaping import latex_text
+from derive.notation.escaping import latex_text, printable
 from derive.notation.latex import PDFLATEX, latex
 from derive.notation.layout import Layout
 from derive.notation.style import Notation
@@ -22,7 +22,7 @@ _COLUMN_GAP = 1.2
 
 def write(document: Document, notation: Notation) -> str:
     writer = Writer(notation, _WIDTH)
-    title = rf"\section*{{{writer.prose(document.title)}}}"
+    title = writer.heading(document.title, 0)
     return f"% Needs {PACKAGES}\n{title}\n\n{writer.body(document)}\n"
 
 
@@ -37,6 +37,11 @@ class Writer(NamedTuple):
             # A blank line before a display would add an empty line of text above it.
             written += ("\n" if isinstance(block, Display) else "\n\n") + self._block(block)
         return written.strip()
+
+    def heading(self, text: Text, level: int) -> str:
+        words = self.prose(text)
+        bold = r"\boldmath " if "$" in words else ""
+        return rf"\{'sub' * min(level, 2)}section*{{{bold}{words}}}"
 
     def prose(self, text: Text) -> str:
         parts = []
@@ -55,7 +60,7 @@ class Writer(NamedTuple):
     def _block(self, block: Block) -> str:
         match block:
             case Heading(text, level):
-                return rf"\{'sub' * min(level, 2)}section*{{{self.prose(text)}}}"
+                return self.heading(text, level)
             case Paragraph(text, quiet):
                 return rf"{{{_SMALL_PRINT} {self.prose(text)}\par}}" if quiet else self.prose(text)
             case Bullets(items):
@@ -66,7 +71,7 @@ class Writer(NamedTuple):
                     steps, Layout(self.notation, "display"), PDFLATEX.pieces, self.width, _INDENT
                 )
                 rows = " \\\\\n".join(self._step(step, alignment.room) for step in alignment.steps)
-                return f"{{\\allowdisplaybreaks\\begin{{align*}}\n{rows}\n\\end{{align*}}}}" if steps else ""
+                return f"{{\\allowdisplaybreaks\\begin{{align*}}\n{rows}\n\\end{{align*}}}}%" if steps else ""
             case Table():
                 return self._table(block)
 
@@ -86,15 +91,19 @@ class Writer(NamedTuple):
         rows = continuation.join([set_step.relation.text + right[0], *right[1:]])
         if lead:
             rows = f"{continuation.join(lead)} \\\\*\n  &{rows}"
-        return f"{_guarded(set_step.left.text)} &{rows}{self._reason(set_step.step.reason)}".strip()
+        spare = room - max(line.width for line in set_step.right[0 if set_step.step.boxed else -1 :])
+        return f"{_guarded(set_step.left.text)} &{rows}{self._reason(set_step.step.reason, spare)}".strip()
 
-    def _reason(self, reason: Text) -> str:
+    def _reason(self, reason: Text, spare: float) -> str:
         if not reason:
             return ""
-        words = self.prose(reason)
-        if 0.85 * self._extent(reason) > self.width:
+        words, extent = self.prose(reason), 0.8 * self._extent(reason)
+        if extent <= spare:
+            return rf" \tag*{{{_SMALL_PRINT} {words}}}"
+        # Left to itself, amsmath would drop the tag by the formula's whole height, next to the step below.
+        if extent > 0.95 * self.width:
             words = rf"\parbox[t]{{0.9\linewidth}}{{\raggedleft {words}}}"
-        return rf" \tag*{{{_SMALL_PRINT} {words}}}"
+        return " \\\\*[-\\jot]\n" + rf"  &\tag*{{\llap{{{_SMALL_PRINT} {words}}}}}"
 
     def _extent(self, text: Text) -> float:
         layout = Layout(self.notation, "inline")
@@ -126,8 +135,16 @@ class Writer(NamedTuple):
         )
         spec, head = "".join(columns), [r"\toprule", header, r"\midrule"]
         if fits and len(rows) > 12:
-            lines = [rf"{{{size}\begin{{longtable}}{{{spec}}}", *head, r"\endhead", *rows, r"\bottomrule"]
-            written = "\n".join([*lines, r"\end{longtable}}"])
+            # An unprinted row of the widest cells aligns the header in one run of LaTeX.
+            widest = (max(cells, key=self._extent) for cells in zip(*table.rows, strict=True))
+            ruler = " & ".join(map(self.prose, widest))
+            lines = [
+                rf"{{{size}\begin{{longtable}}{{{spec}}}",
+                rf"{_guarded(ruler)} \kill",
+                *head,
+                r"\endhead",
+            ]
+            written = "\n".join([*lines, *rows, r"\bottomrule", r"\end{longtable}}"])
         else:
             # A table that may have to shrink is a box, so a long one comes in parts that fit a page.
             parts = []
@@ -160,6 +177,5 @@ def _guarded(line: str) -> str:
 
 def _breakable(text: str) -> str:
     """Escaped text in which a very long word, such as a path, may break."""
-    return r"\allowbreak{}".join(
-        map(latex_text, re.split(r"\n", re.sub(r"(\S{16})(?=\S{4})", "\\1\n", text.replace("\n", " "))))
-    )
+    chunks = re.sub(r"(\S{16})(?=\S{4})", "\\1\n", printable(text)).split("\n")
+    return r"\allowbreak{}".join(map(latex_text, chunks))

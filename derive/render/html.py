@@ -55,7 +55,8 @@ def _block(block: Block, notation: Notation) -> str:
             return "<ul>\n" + "".join(f"<li>{_prose(item, notation)}</li>\n" for item in items) + "</ul>"
         case Display(steps):
             alignment = align(steps, Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
-            return f'<div class="steps">\n{"".join(_step(step, notation) for step in alignment.steps)}</div>'
+            inside = "".join(_step(step, alignment.room, notation) for step in alignment.steps)
+            return f'<div class="steps">\n{inside}</div>'
         case Table(header, rows, sides, note):
 
             def row(cells: tuple[Text, ...], tag: str) -> str:
@@ -71,21 +72,24 @@ def _block(block: Block, notation: Notation) -> str:
             return f'<div class="scroll"><table>\n{inside}</table></div>{after}'
 
 
-def _step(set_step: SetStep, notation: Notation) -> str:
+def _step(set_step: SetStep, room: float, notation: Notation) -> str:
     step, left, lead, relation, right = set_step
-    written = f'<div class="left"></div><div class="lead">{_lines(lead)}</div>\n' if lead else ""
+    written = f'<div class="left"></div><div class="lead">{_lines(lead, room)}</div>\n' if lead else ""
     sign = mathml(relation.text, display=True) if relation.text else ""
     kind = "answer" if step.boxed else "lines"
-    formula = f'<div class="formula">{sign}<div class="{kind}">{_lines(right)}</div></div>'
+    formula = f'<div class="formula">{sign}<div class="{kind}">{_lines(right, room)}</div></div>'
     reason = f'<div class="reason">{_prose(step.reason, notation)}</div>' if step.reason else ""
     before = mathml(left.text, display=True) if left.text else ""
     return f'{written}<div class="left">{before}</div><div class="right">{formula}{reason}</div>\n'
 
 
-def _lines(lines: list[Piece]) -> str:
-    return "".join(
-        f"<div>{mathml('{}' * (n > 0) + line.text, display=True)}</div>" for n, line in enumerate(lines)
-    )
+def _lines(lines: list[Piece], room: float) -> str:
+    written = ""
+    for n, line in enumerate(lines):
+        # What cannot break, such as a wide matrix, shrinks while it stays legible, and then scrolls.
+        style = f' style="font-size: {max(room / line.width, 0.6):.0%}"' if line.width > room else ""
+        written += f"<div{style}>{mathml('{}' * (n > 0) + line.text, display=True)}</div>"
+    return written
 
 
 def _prose(text: Text, notation: Notation) -> str:

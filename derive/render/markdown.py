@@ -23,7 +23,7 @@ _SPECIALS = {character: f"\\{character}" for character in "&%_#${}"} | {
     "]": r"\rbrack ",
 }
 # GitHub reads Markdown's escapes and emphasis before it reads maths, so these get spellings in letters.
-_SAFE = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": r"\thinspace ", "*": r"\ast "}
+_SAFE = {r"\{": r"\lbrace ", r"\}": r"\rbrace ", r"\,": r"\ ", "*": r"\ast "}
 
 
 def _words(text: str) -> str:
@@ -81,7 +81,7 @@ def _step(set_step: SetStep, room: float, notation: Notation) -> str:
         # A column of reasons would add the longest reason's width to the longest formula's.
         extent = sum(0.5 * len(part) if isinstance(part, str) else 3 for part in parts)
         rows += r" \qquad " if right[-1].width + extent <= room else r" \\ &\qquad "
-        rows += rf"{{\textstyle {reason}}}"
+        rows += reason
     # At the start of a line, a sign would begin a list and a bracket would be an option of \\.
     guard = "{}" if left.text.startswith(("[", "-")) else ""
     return f"{guard}{left.text} &{rows}".strip()

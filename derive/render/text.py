@@ -2,24 +2,31 @@
 
 import re
 import shutil
+from functools import partial
 from typing import NamedTuple
 
 from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
 from derive.notation.escaping import printable
 from derive.notation.layout import Layout
-from derive.notation.plain import columns, pieces, plain
+from derive.notation.plain import columns, pieces, plain, unfold
 from derive.notation.style import Notation
 from derive.render.alignment import align
+from numeric.tree import Expr
 
 _MARGIN = "  "
 _ANSWER = " ◀"
+_TIE = "\xa0"
+"""Holds a short formula together while prose is wrapped."""
 
 
 def write(document: Document, notation: Notation, width: int | None = None) -> str:
     """The width is the terminal's unless given, within what is comfortable to read."""
     writer = _Writer(notation, width or min(max(shutil.get_terminal_size((100, 24)).columns, 40), 110))
     parts = [writer.heading(document.title, "═"), *map(writer.block, document.blocks)]
-    return "\n\n".join("\n".join(line.rstrip() for line in lines) for lines in parts if lines) + "\n"
+    return (
+        "\n\n".join("\n".join(line.rstrip().replace(_TIE, " ") for line in lines) for lines in parts if lines)
+        + "\n"
+    )
 
 
 class _Writer(NamedTuple):
@@ -46,23 +53,25 @@ class _Writer(NamedTuple):
 
     def _prose(self, text: Text) -> str:
         parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
-        return "".join(
-            printable(part) if isinstance(part, str) else plain(part, self.notation) for part in parts
-        )
+        return "".join(printable(part) if isinstance(part, str) else self._maths(part) for part in parts)
+
+    def _maths(self, expr: Expr) -> str:
+        formula = plain(expr, self.notation)
+        return formula.replace(" ", _TIE) if columns(formula) < self.width // 3 else formula
 
     def _display(self, display: Display) -> list[str]:
         room = self.width - len(_MARGIN + _ANSWER)
-        alignment = align(display.steps, Layout(self.notation, "inline"), pieces, room, 3)
+        spell = partial(pieces, room=0.8 * room)
+        alignment = align(display.steps, Layout(self.notation, "inline"), spell, room, 3)
         axis = len(_MARGIN) + int(alignment.axis) + (alignment.axis > 0)
         steps = []
         for step, left, lead, relation, right in alignment.steps:
             rows = [("  " if n else "") + line.text for n, line in enumerate(lead)]
             rows += [("  " if n else relation.text) + line.text for n, line in enumerate(right)]
-            rows = [
-                _pad("" if n else left.text.rstrip() + " ", axis, "r") + row for n, row in enumerate(rows)
-            ]
+            before = " " * (axis - int(left.width) - 1) + left.text + " "
+            rows = [(" " * axis if n else before) + row for n, row in enumerate(rows)]
             rows[-1] += _ANSWER * step.boxed
-            steps.append((rows, self._prose(step.reason)))
+            steps.append(([line for row in rows for line in unfold(row)], self._prose(step.reason)))
         # Reasons share the column that lets the most of them stand beside their steps.
         spans = [(columns(rows[-1]) + 4, self.width - columns(reason)) for rows, reason in steps if reason]
         starts = sorted(start for start, _ in spans)
