@@ -8,8 +8,11 @@ from fractions import Fraction
 from math import lcm
 from typing import Any
 
+import flint
 import numpy as np
 from numpy.typing import NDArray
+
+from numeric.balls import precise
 
 Floats = NDArray[np.float64]
 
@@ -49,7 +52,11 @@ class Exact:
         return [Fraction(numerator, self.denominator) for numerator in self.numerators]
 
     def floats(self) -> Floats:
-        return (self.numerators / self.denominator).astype(np.float64)
+        return np.asarray(self.numerators / self.denominator, dtype=np.float64)
+
+    def balls(self) -> NDArray[Any]:
+        with precise():
+            return np.asarray(np.frompyfunc(flint.arb, 1, 1)(self.numerators) / flint.arb(self.denominator))
 
     def total(self) -> Fraction:
         return Fraction(self.numerators.sum(), self.denominator)

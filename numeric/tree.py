@@ -6,8 +6,9 @@ all that the two witnesses share. Python's operators build nodes and never simpl
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
@@ -119,6 +120,11 @@ class Num(Expr):
     def value(self) -> Fraction:
         return Fraction(self.text)
 
+    @property
+    def last_place(self) -> Fraction:
+        """One unit in the last digit typed."""
+        return Fraction(10) ** int(Decimal(self.text).as_tuple().exponent)
+
 
 @dataclass(frozen=True, eq=False)
 class Sym(Expr):
@@ -201,8 +207,8 @@ class Call(Expr):
     """A named function.
 
     Of one scalar: exp, log, log10, log2, sqrt, abs, sin, cos. Of a matrix: tr, det.
-    Quantiles, with the probability first: z, t, F, chi2. For display only: s and s2 (an estimate's
-    standard error and estimated variance), P (a probability), and the laws N, t_law, F_law, chi2_law.
+    Quantiles, with the probability first: z, t, F, chi2. Of an estimate: s and s2, its standard error
+    and estimated variance. P is the probability of a relation on a law: N, t_law, F_law, chi2_law.
     """
 
     name: str
@@ -269,6 +275,14 @@ class Filled(Expr):
 
 
 @dataclass(frozen=True, eq=False)
+class Unit(Expr):
+    """The column with 1 in position `index` and 0 elsewhere."""
+
+    index: str
+    length: str
+
+
+@dataclass(frozen=True, eq=False)
 class Entry(Expr):
     """One element. A position is an index letter or digits, counted from 1."""
 
@@ -326,6 +340,8 @@ class Definition:
 
 
 ZERO, ONE, TWO = Num("0"), Num("1"), Num("2")
+VARIANCE_RATIO = Sym("variance ratio")
+"""What turns a variance into its estimate s²{·}. A model defines it, as MSE/σ²."""
 
 
 def as_expr(value: Operand) -> Expr:
@@ -350,6 +366,14 @@ def terms_of(expr: Expr) -> tuple[Expr, ...]:
 
 def factors_of(expr: Expr) -> tuple[Expr, ...]:
     return expr.factors if isinstance(expr, Mul) else (expr,)
+
+
+def substitute(expr: Expr, replacements: Mapping[Any, Expr]) -> Expr:
+    return (
+        replacements[expr]
+        if expr in replacements
+        else expr.map(lambda child: substitute(child, replacements))
+    )
 
 
 def call(name: str, *arguments: Operand) -> Call:

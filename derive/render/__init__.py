@@ -37,10 +37,21 @@ def render(document: Document, format: str, notation: Notation = KUTNER) -> str:
 
 def format_for(path: str | PurePath) -> str:
     """The format that a file's suffix asks for."""
-    names = {suffix: entry.name for entry in FORMATS.values() for suffix in entry.suffixes}
+    names = {suffix: entry.name for entry in FORMATS.values() for suffix in entry.suffixes} | {
+        ".json": "json"
+    }
     suffix = PurePath(path).suffix.lower()
     if suffix not in names:
         raise InputError(
             f"Cannot tell a format from the name '{path}'. End it in one of: {', '.join(names)}."
         )
     return names[suffix]
+
+
+def chosen_format(name: str | None, path: str | PurePath | None) -> str:
+    """The named format, else the one that the output file's suffix asks for, else text."""
+    if name is None:
+        return "text" if path is None else format_for(path)
+    if name not in (names := [*FORMATS, "json"]):
+        raise InputError(f"There is no format '{name}'. {suggestion(name, names)}")
+    return name

@@ -1,0 +1,246 @@
+"""From an expression as written to its normal form: one rule for each kind of node."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import reduce
+
+from derive.algebra import calculus, moments, sums
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.atoms import Bound
+from derive.algebra.entrywise import Entrywise
+from derive.algebra.field import Field
+from derive.algebra.functions import Functions
+from derive.algebra.matrix import Matrix, conform
+from derive.algebra.rational import ONE, ZERO, NoProof, Rational
+from derive.algebra.whole import Whole, letter_of, unit
+from numeric import tree
+from numeric.indices import free_indices, unfold
+from numeric.tree import SCALAR, Expr, Sym
+
+Value = Rational | Matrix
+
+
+def scalar(value: Value) -> Rational:
+    if isinstance(value, Matrix):
+        raise NoProof("a matrix where a number is needed")
+    return value
+
+
+def mapped(value: Value, change: Callable[[Rational], Rational]) -> Value:
+    return value.map(change) if isinstance(value, Matrix) else change(value)
+
+
+def plus(left: Value, right: Value) -> Value:
+    if isinstance(left, Matrix) and isinstance(right, Matrix):
+        return left.plus(right)
+    # A plain 0 stands for a zero matrix of any size.
+    if left == ZERO or right == ZERO:
+        return right if left == ZERO else left
+    return scalar(left) + scalar(right)
+
+
+def minus(left: Value, right: Value) -> Value:
+    return plus(left, mapped(right, Rational.__neg__))
+
+
+def times(left: Value, right: Value) -> Value:
+    if isinstance(left, Rational):
+        return mapped(right, left.__mul__)
+    return left.map(right.__mul__) if isinstance(right, Rational) else _collapsed(left.times(right))
+
+
+def _collapsed(value: Value) -> Value:
+    return value.entry("1", "1") if isinstance(value, Matrix) and value.shape == SCALAR else value
+
+
+def _transposed(value: Value) -> Value:
+    return value.transposed() if isinstance(value, Matrix) else value
+
+
+def _inverse(value: Value) -> Value:
+    return value.inverse() if isinstance(value, Matrix) else ONE / value
+
+
+class NormalForms:
+    def __init__(self, assumptions: Assumptions) -> None:
+        self.assumptions = assumptions
+        self.field = Field(assumptions)
+        self.functions = Functions(self.field)
+        self._known: dict[tuple[Expr, bool, bool], Value] = {}
+        self._under_model = False
+
+    def forget(self) -> None:
+        """Forms made before an equation was assumed do not use it."""
+        self._known.clear()
+
+    def of(self, expr: Expr) -> Value:
+        key = (expr, self._under_model, self.field.using_equations)
+        if key not in self._known:
+            value = _collapsed(self._made(expr))
+            is_product = isinstance(expr, tree.Mul | tree.Pow | tree.Div | tree.Add)
+            self._known[key] = mapped(value, self.field.reduce) if is_product else value
+        return self._known[key]
+
+    def scalar(self, expr: Expr) -> Rational:
+        return scalar(self.of(expr))
+
+    def _made(self, expr: Expr) -> Value:
+        match expr:
+            case tree.Num():
+                return Rational.constant(expr.value)
+            case Sym():
+                return self._symbol(expr)
+            case tree.Group(inner):
+                return self.of(inner)
+            case tree.Neg(operand):
+                return mapped(self.of(operand), Rational.__neg__)
+            case tree.Add(terms):
+                return reduce(plus, map(self.of, terms))
+            case tree.Mul(factors):
+                return reduce(times, map(self.of, factors))
+            case tree.Div(numerator, denominator):
+                return times(self.of(numerator), ONE / self.scalar(denominator))
+            case tree.Pow(base, exponent):
+                return self._power(self.of(base), self.scalar(exponent))
+            case tree.Call("tr" | "det" as name, (operand,)):
+                value = self.of(operand)
+                if isinstance(value, Rational):
+                    return value
+                return value.trace() if name == "tr" else value.determinant()
+            case tree.Call("s2", (operand,)):
+                return self.of(tree.VARIANCE_RATIO * tree.Variance(operand))
+            case tree.Call("s", operands):
+                return self.functions.sqrt(self.scalar(tree.Call("s2", operands)))
+            case tree.Call("z" | "t" | "F" | "chi2" as law, arguments) if not free_indices(expr):
+                return self.field.unexplained(Sym(law, str([self.scalar(x).text for x in arguments])))
+            case tree.Call(name, (operand,)):
+                return self.functions.apply(name, self.scalar(operand))
+            case tree.Relation(left, "<" | "<=" | ">" | ">=" as operator, right):
+                gap = self.scalar(left - right if operator in (">", "<=") else right - left)
+                step = self.functions.apply("step", gap)
+                return ONE - step if "=" in operator else step
+            case tree.Sum(body, index, limit, 1):
+                return self._sum(body, Bound(index, self._count(limit)))
+            case tree.Product(body, index, limit):
+                return self.of(tree.call("exp", tree.Sum(tree.call("log", body), index, limit)))
+            case tree.Derivative(body, variables):
+                return self._derivative(body, variables)
+            case tree.Expectation(operand):
+                return self._expected(self._in_noise(operand))
+            case tree.Variance(operand):
+                return self.of(tree.Covariance(operand, operand))
+            case tree.Covariance(left, right):
+                first, second = (minus(v, self._expected(v)) for v in map(self._in_noise, (left, right)))
+                return self._expected(times(first, _transposed(second)))
+        return self._matrix(expr)
+
+    def _matrix(self, expr: Expr) -> Value:
+        field, whole = self.field, self.assumptions.whole_matrices
+        match expr:
+            case tree.Transpose(operand):
+                return _transposed(self.of(operand))
+            case tree.Inverse(operand):
+                return _inverse(self.of(operand))
+            case tree.Entry(matrix, row, column):
+                value = self.of(matrix)
+                if isinstance(value, Matrix):
+                    return value.entry(row, column)
+                conform((row, column), SCALAR)
+                return value
+            case tree.Filled():
+                return Whole.filled(field, expr) if whole else Entrywise.filled(field, expr)
+            case tree.Unit(index, length) if whole:
+                return Whole.of(field, unit(index, length)) if length != "1" else ONE
+            case tree.Unit(index, length):
+                return Entrywise(field, (length, "1"), lambda row, _: field.delta(row, index))
+            case tree.Grid(rows):
+                entries = [[self.scalar(entry) for entry in row] for row in rows]
+                conform({len(row) for row in rows}, {len(rows[0])})
+                return Whole.written_out(field, entries) if whole else Entrywise.of(field, entries)
+            case tree.Rows(row, index, limit) if not whole:
+                return Entrywise.stacked(field, list(map(self.scalar, row)), Bound(index, limit))
+        raise NoProof(f"no rule for {type(expr).__name__}")
+
+    def _symbol(self, symbol: Sym) -> Value:
+        under_model = self.assumptions.under_model if self._under_model else {}
+        is_noise = self._under_model and symbol.family in self.assumptions.noises
+        definition = under_model.get(symbol.family) or self.assumptions.definitions.get(symbol.family)
+        if definition and not is_noise:
+            try:
+                return self.of(unfold(symbol, definition))
+            except NoProof:
+                if symbol.shape != SCALAR:
+                    raise
+                return self.field.unexplained(symbol)
+        if symbol.shape == SCALAR:
+            return self.field.value(symbol)
+        if not self.assumptions.whole_matrices:
+            raise NoProof("a matrix whose entries are not known")
+        return Whole.of(self.field, (letter_of(symbol),))
+
+    def _power(self, base: Value, exponent: Rational) -> Value:
+        if isinstance(base, Rational):
+            return self.functions.power(base, exponent)
+        count = exponent.value
+        if not count or count.denominator != 1 or abs(count) > 8:
+            raise NoProof("a matrix to a power that is not a small whole number")
+        return reduce(times, [base if count > 0 else _inverse(base)] * abs(int(count)))
+
+    def _count(self, limit: Expr) -> Sym:
+        if isinstance(limit, Sym) and limit.family in self.assumptions.counts:
+            return limit
+        raise NoProof("the sum does not run over the whole range of an index")
+
+    def _sum(self, body: Expr, index: Bound) -> Rational:
+        result = sums.summed(self.field, self.scalar(body), index)
+        if isinstance(body, tree.Pow) and body.exponent == tree.TWO:
+            self.functions.note_nonnegative(lambda: result)
+        return result
+
+    def _in_noise(self, expr: Expr) -> Value:
+        before, self._under_model = self._under_model, True
+        try:
+            return self.of(expr)
+        finally:
+            self._under_model = before
+
+    def _expected(self, value: Value) -> Value:
+        variances = {family: self.scalar(variance) for family, variance in self.assumptions.noises.items()}
+        if isinstance(value, Matrix):
+            return value.expectation(variances)
+        return moments.expectation(self.field, variances, {(): value}).get((), ZERO)
+
+    def _derivative(self, body: Expr, variables: tuple[Sym, ...]) -> Value:
+        with self.field.without_equations():
+            value = self.of(body)
+            for variable in variables:
+                value = _collapsed(self._by(value, variable))
+            if isinstance(value, Entrywise):
+                # Entries are made on demand, and these must be made before the equations return.
+                if not all(side.isdigit() for side in value.shape):
+                    raise NoProof("the derivative of a matrix of symbolic size")
+                value.scalars()
+        if isinstance(value, Whole):
+            value = value.times(Whole(self.field, (value.shape[1],) * 2, {(): ONE}))
+        return mapped(value, lambda part: calculus.under_equations(self.field, self.functions, part))
+
+    def _by(self, value: Value, variable: Sym) -> Value:
+        definition = self.assumptions.definitions.get(variable.family)
+        match None if definition is None else definition.body:
+            case None if not variable.indices and variable.shape == SCALAR:
+                if isinstance(value, Whole) and any(variable in x.symbols for w in value.terms for x in w):
+                    raise NoProof("the variable is inside an inverse")
+                return mapped(value, lambda part: calculus.derivative(self.field, part, variable))
+            case None if self.assumptions.whole_matrices and not variable.indices:
+                whole = value if isinstance(value, Whole) else Whole(self.field, SCALAR, {(): scalar(value)})
+                return whole.gradient(variable)
+            case tree.Grid(rows) if all(len(row) == 1 and isinstance(row[0], Sym) for row in rows):
+                parts = [self._by(value, entry) for (entry,) in rows if isinstance(entry, Sym)]
+                if isinstance(value, Rational):
+                    return Entrywise.of(self.field, [[scalar(part)] for part in parts])
+                conform(value.shape[1], "1")
+                columns = [part for part in parts if isinstance(part, Matrix)]
+                shape = (value.shape[0], str(len(parts)))
+                return Entrywise(self.field, shape, lambda r, c: columns[int(c) - 1].entry(r, "1"))
+        raise NoProof("the variable of a derivative must be free")

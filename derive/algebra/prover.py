@@ -1,0 +1,53 @@
+"""Proves an equation by bringing the difference of its sides to zero."""
+
+from contextlib import suppress
+from functools import partial
+
+from derive.algebra import sums
+from derive.algebra.assumptions import Assumptions
+from derive.algebra.atoms import Delta
+from derive.algebra.normal_form import NormalForms, minus
+from derive.algebra.rational import ZERO, NoProof, Rational
+from derive.algebra.whole import Whole
+from numeric.indices import free_indices
+from numeric.tree import Expr
+
+
+class Prover:
+    """New symbols may be defined in the assumptions later. Any other change needs a new prover."""
+
+    def __init__(self, assumptions: Assumptions) -> None:
+        self._forms = forms = NormalForms(assumptions)
+        self._field = forms.field
+        for equation in assumptions.equations:
+            # An equation that cannot be used costs proofs, never soundness.
+            with suppress(NoProof):
+                difference = minus(forms.of(equation.left), forms.of(equation.right))
+                if isinstance(difference, Rational):
+                    self._field.assume_zero(difference)
+                elif isinstance(difference, Whole):
+                    difference.assume_zero()
+            forms.forget()
+        for expr in assumptions.positive:
+            forms.functions.note_nonnegative(partial(forms.scalar, expr))
+
+    def proves(self, left: Expr, right: Expr) -> bool:
+        """Whether the sides are equal for every n and all data on which both are defined.
+
+        False means only that there is no proof. Two different free indices name two different cases.
+        """
+        distinct = free_indices(left) | free_indices(right)
+        self._field.reuse_indices()
+        try:
+            difference = minus(self._forms.of(left), self._forms.of(right))
+            parts = [difference] if isinstance(difference, Rational) else difference.scalars()
+            return all(self._is_zero(part, distinct) for part in parts)
+        except (NoProof, RecursionError):
+            return False
+
+    def _is_zero(self, value: Rational, distinct: frozenset[str]) -> bool:
+        field = self._field
+        atoms = {number: field.atoms[number] for number in value.atoms}
+        apart = {n: ZERO for n, atom in atoms.items() if isinstance(atom, Delta) and atom.indices <= distinct}
+        value = field.reduce(value.substitute(apart))
+        return not value or not field.reduce(sums.recombined(field, value))

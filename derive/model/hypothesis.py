@@ -1,0 +1,234 @@
+"""Linear hypotheses: read, checked for consistency, and solved for the parameters that they fix."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy
+
+from derive.model import symbols as s
+from derive.model.coding import find_level
+from derive.model.model import Model, Parameter
+from derive.model.parameters import spelling
+from derive.model.regression import Regression
+from derive.model.terms import Term, bare
+from derive.notation.formula import parse, written
+from derive.notation.polynomials import Term as Monomial
+from derive.notation.polynomials import joined, like_terms_added, terms
+from numeric import tree
+from numeric.errors import InputError, suggestion
+from numeric.tree import Call, Definition, Expr, Relation, Sym, Words
+
+Row = list[Fraction]
+"""The weight of each parameter, and last the value that their combination has."""
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    model: Model
+    stated: tuple[Relation, ...]
+    """As typed, in symbols. A whole term gives one equation for each of its parameters."""
+    rows: tuple[Row, ...]
+    """The stated restrictions that are independent."""
+    solutions: tuple[Definition, ...]
+    """Each parameter that is eliminated, in terms of the others."""
+    whole_terms: tuple[Term, ...]
+
+    @property
+    def operator(self) -> str:
+        return self.stated[0].operator
+
+    def combination(self, symbols: list[Sym]) -> Expr:
+        """The first restriction's left side, c′β, in the given symbols."""
+        pairs = [(weight, symbol) for weight, symbol in zip(self.rows[0], symbols, strict=False) if weight]
+        return joined(
+            Monomial(weight, (symbol,)) for weight, symbol in sorted(pairs, key=lambda pair: pair[0] < 0)
+        )
+
+    def reduction(self) -> tuple[Expr, dict[Sym, Expr]]:
+        """What is left of the mean: the part with no parameter, and each free parameter's new regressor."""
+        solved = {definition.symbol: definition.body for definition in self.solutions}
+        parts: dict[Expr, list[Monomial]] = {beta: [] for beta in self.model.betas if beta not in solved}
+        known: list[Monomial] = []
+        for parameter in self.model.parameters:
+            for term in terms(solved.get(parameter.symbol, parameter.symbol), expand=True):
+                scaled = [
+                    x.times(Monomial(term.scale))
+                    for x in terms(tree.Mul((parameter.regressor,)), expand=False)
+                ]
+                (parts[term.factors[0]] if term.factors else known).extend(scaled)
+
+        def regressor(found: list[Monomial]) -> Expr:
+            return joined(sorted(like_terms_added(found), key=lambda term: term.scale < 0))
+
+        return joined(known), {beta: regressor(parts[beta]) for beta in self.model.betas if beta in parts}
+
+    def reduced(self) -> Regression:
+        known, regressors = self.reduction()
+        response = tree.add([self.model.response, *(t.expr for t in terms(-known, expand=False))])
+        estimates = [p.estimate.but(of="R") for p in self.model.parameters if p.symbol in regressors]
+        return Regression(response, tuple(regressors.values()), tuple(estimates), s.SSE_REDUCED)
+
+
+def read_hypothesis(model: Model, text: str, operators: tuple[str, ...] = ("=",)) -> Hypothesis:
+    source = re.sub(r"^\s*H_?\{?[0₀oa1]\}?\s*:", "", text)
+    relations = []
+    for item in parse(source, "hypothesis", [variable.name for variable in model.variables]):
+        if not isinstance(item, Relation) or item.operator not in operators:
+            signs = " or ".join(operators)
+            raise InputError(
+                f"Each part of the hypothesis must be a relation with {signs}, and '{written(item)}' is not."
+            )
+        relations.append(item)
+    stated: list[Relation] = []
+    whole: list[Term] = []
+    for item in _each_to_zero(relations):
+        if item.right == tree.ZERO and (term := _whole_term(model, item.left)):
+            whole.append(term)
+            stated += [Relation(p.symbol, item.operator, tree.ZERO) for p in model.of_term(term)]
+        else:
+            stated.append(
+                Relation(_in_symbols(model, item.left), item.operator, _in_symbols(model, item.right))
+            )
+    return from_equations(model, stated, text, tuple(whole))
+
+
+def _each_to_zero(relations: list[Relation]) -> list[Relation]:
+    """a = b = 0 as a = 0 and b = 0, which also makes sense where a and b are whole factors."""
+    result = list(relations)
+    for at in reversed(range(len(result) - 1)):
+        link, following = result[at], result[at + 1]
+        if link.right is following.left and following.right == tree.ZERO:
+            result[at] = Relation(link.left, link.operator, tree.ZERO)
+    return result
+
+
+def from_equations(
+    model: Model, stated: list[Relation], text: str, whole: tuple[Term, ...] = ()
+) -> Hypothesis:
+    rows = [_row(model, equation, text) for equation in stated]
+    # Eliminate a parameter whose weights are ±1 if there is one, and a later one sooner than an earlier.
+    order = sorted(range(model.p), key=lambda at: (any(abs(row[at]) not in (0, 1) for row in rows), -at))
+    matrix = sympy.Matrix(
+        [[sympy.Rational(row[at].numerator, row[at].denominator) for at in [*order, -1]] for row in rows]
+    )
+    reduced, pivots = matrix.rref()
+    if model.p in pivots:
+        raise InputError(
+            f'The hypothesis "{text}" contradicts itself: no values of the parameters satisfy it.'
+        )
+    if not pivots:
+        raise InputError(
+            f'The hypothesis "{text}" restricts nothing: all values of the parameters satisfy it.'
+        )
+    solutions = {}
+    for row, pivot in zip(reduced.tolist(), pivots, strict=False):
+        weights = {
+            at: Fraction(int(entry.p), int(entry.q)) for at, entry in zip([*order, -1], row, strict=True)
+        }
+        others = [
+            Monomial(-weights[at], (beta,)) for at, beta in enumerate(model.betas) if at != order[pivot]
+        ]
+        solutions[order[pivot]] = joined(term for term in [Monomial(weights[-1]), *others] if term.scale)
+    independent = tuple(rows[at] for at in matrix.T.rref()[1])
+    definitions = tuple(Definition(model.betas[at], solutions[at]) for at in sorted(solutions))
+    return Hypothesis(model, tuple(stated), independent, definitions, whole)
+
+
+def _row(model: Model, equation: Relation, text: str) -> Row:
+    nonlinear = InputError(f'The hypothesis "{text}" is not linear in the parameters.')
+    if any(
+        isinstance(node, tree.Pow) and node.exponent != tree.ONE and not _is_small(node)
+        for node in equation.walk()
+    ):
+        raise nonlinear
+    row = [Fraction(0)] * (model.p + 1)
+    for term in like_terms_added(terms(equation.left - equation.right, expand=True)):
+        if not term.factors:
+            row[-1] -= term.scale
+        elif len(term.factors) == 1 and isinstance(beta := term.factors[0], Sym) and beta in model.betas:
+            row[model.betas.index(beta)] += term.scale
+        else:
+            raise nonlinear
+    return row
+
+
+def _is_small(power: tree.Pow) -> bool:
+    return (
+        isinstance(power.base, tree.Num)
+        and isinstance(power.exponent, tree.Num)
+        and power.exponent.value <= 30
+    )
+
+
+def _key(model: Model, source: Expr) -> frozenset[str]:
+    parts = source.arguments if isinstance(source, Call) and source.name == ":" else (source,)
+    return frozenset(_part_key(model, bare(part)).casefold() for part in parts)
+
+
+def _part_key(model: Model, part: Expr) -> str:
+    match part:
+        case Call("level", (Words(name), Words(level))):
+            for column, levels in model.levels.items():
+                if column.casefold() == name.casefold():
+                    return f"{column}[{find_level(column, levels, level.removeprefix('T.') if level not in levels else level)}]"
+    return written(part)
+
+
+def _named(model: Model, source: Expr) -> list[Parameter]:
+    """The parameters that a name, a term or one level of a factor refers to."""
+    if isinstance(source, Words):
+        exact = [p for p in model.parameters if p.label == source.text]
+        numbered = [
+            p
+            for p in model.parameters
+            if spelling(p.name) in (spelling(source.text), spelling(source.text.lower()))
+        ]
+        if exact and numbered and exact != numbered:
+            raise InputError(
+                f"'{source.text}' is both a column and a parameter's name. Write beta1, beta2, ... "
+                "for the parameters."
+            )
+        if exact or numbered:
+            return exact or numbered
+    key = _key(model, source)
+    found = []
+    for parameter in model.parameters:
+        parts = parameter.term.parts if parameter.term else ()
+        codes = {v.name: f"{v.name}[{v.level}]" for v in model.variables_in(parameter.regressor) if v.level}
+        names = [written(part.source) for part in parts] or [parameter.label]
+        spellings = (names, [codes.get(name, name) for name in names])
+        if any(key == {name.casefold() for name in option} for option in spellings):
+            found.append(parameter)
+    return found
+
+
+def _whole_term(model: Model, source: Expr) -> Term | None:
+    """The factor or interaction that is named as a whole, with no level."""
+    key = _key(model, source)
+    return next(
+        (t for t in model.terms if t.factors and key == {written(p.source).casefold() for p in t.parts}), None
+    )
+
+
+def _in_symbols(model: Model, source: Expr) -> Expr:
+    found = _named(model, source) if not isinstance(source, tree.Group | tree.Add | tree.Num) else []
+    if len(found) == 1:
+        return found[0].symbol
+    if found:
+        labels = ", ".join(parameter.label for parameter in found)
+        raise InputError(
+            f"{written(source)} has several coefficients ({labels}). Set it to 0 as a whole, or name "
+            "one of them."
+        )
+    if isinstance(source, Words) or (
+        isinstance(source, Call) and source.name in (":", "level", "I", "C", ".", "string")
+    ):
+        names = [name for p in model.parameters for name in (p.name, p.label) if name]
+        advice = f"Its parameters are {', '.join(p.name for p in model.parameters)}."
+        is_numbered = re.fullmatch(r"beta\d+", spelling(written(source)))
+        raise InputError(
+            f"The model has no parameter {written(source)}. "
+            f"{advice if is_numbered else suggestion(written(source), names)}"
+        )
+    return source.map(lambda child: _in_symbols(model, child))

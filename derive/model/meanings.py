@@ -1,0 +1,171 @@
+"""What the standard symbols stand for under a regression model."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
+from derive.algebra import Assumptions
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.theory import Theory, average
+from numeric import tree
+from numeric.indices import by_family, rename
+from numeric.tree import Definition, Entry, Expr, Inverse, Rows, Sym, call, equal
+
+XTX = s.DESIGN.T * s.DESIGN
+XTX_INVERSE = Inverse(XTX)
+_MOST_NAMED_SLOPES = 9
+
+
+def deviation(expr: Expr) -> Expr:
+    """From its mean, which has a symbol if the expression is one."""
+    if isinstance(expr, Sym):
+        return expr - s.mean_of(expr)
+    return expr - s.over_cases(rename(expr, {"i": "j"}), "j") / s.N
+
+
+def cross_sum(left: Expr, right: Expr) -> Expr:
+    return s.over_cases(deviation(left) ** 2 if left == right else deviation(left) * deviation(right))
+
+
+def sums_of_squares(model: Model) -> tuple[Sym, Sym, Expr]:
+    """The total and regression sums of squares that partition, and the regression's degrees of freedom."""
+    return (s.SSTO, s.SSR, s.P - 1) if model.spans_constant else (s.SSTOU, s.SSRU, s.P)
+
+
+def _summaries(model: Model) -> Iterator[tuple[Sym, Expr]]:
+    y, fit = model.response, model.fitted
+    total, regression, freedom = sums_of_squares(model)
+    total_freedom = s.N - 1 if model.spans_constant else s.N
+    yield s.SIGMA, call("sqrt", s.SIGMA2)
+    yield s.RESIDUAL, y - fit
+    yield s.SSE, s.over_cases(s.RESIDUAL**2)
+    yield s.SSR, s.over_cases((fit - s.mean_of(y)) ** 2)
+    yield s.SSTO, cross_sum(y, y)
+    yield s.SSRU, s.over_cases(fit**2)
+    yield s.SSTOU, s.over_cases(y**2)
+    yield s.MSE, s.SSE / (s.N - s.P)
+    yield s.MSR, regression / freedom
+    yield s.ROOT_MSE, call("sqrt", s.MSE)
+    yield s.R2, 1 - s.SSE / total
+    yield s.R2_ADJUSTED, 1 - s.MSE / (total / total_freedom)
+    yield s.SSE_FULL, s.SSE
+    yield s.DF_FULL, s.N - s.P
+    yield tree.VARIANCE_RATIO, s.MSE / s.SIGMA2
+    yield s.S_YY, s.SSTO
+    yield s.SD_Y, call("sqrt", s.S_YY / (s.N - 1))
+    columns = [p.regressor for p in model.slopes] if model.is_linear else [v.symbol for v in model.variables]
+    if columns:
+        yield s.S_XX, cross_sum(columns[0], columns[0])
+        yield s.S_XY, cross_sum(columns[0], y)
+        yield s.SD_X, call("sqrt", s.S_XX / (s.N - 1))
+        yield s.COVARIANCE_XY, s.S_XY / (s.N - 1)
+        yield s.CORRELATION, s.S_XY / call("sqrt", s.S_XX * s.S_YY)
+    if 1 < len(columns) <= _MOST_NAMED_SLOPES:
+        labelled = [*zip(slope_labels(model), columns, strict=False), ("y", y)]
+        for (first, left), (second, right) in combinations_with_replacement(labelled, 2):
+            if first != "y":
+                yield s.corrected(first, second), cross_sum(left, right)
+                yield s.corrected(second, first), cross_sum(left, right)
+
+
+def slope_labels(model: Model) -> list[str]:
+    """The subscripts of S_12 and the like: the X's own where each slope has one X."""
+    own = [p.regressor.label for p in model.slopes if isinstance(p.regressor, Sym)]
+    return own if len(own) == len(model.slopes) else [str(at + 1) for at in range(len(model.slopes))]
+
+
+def _shared(model: Model) -> list[Definition]:
+    averaged = [s.Y, model.response, s.ERROR, s.RESIDUAL, *(variable.symbol for variable in model.variables)]
+    return [*(Definition(*pair) for pair in _summaries(model)), *map(average, averaged)]
+
+
+def _by_sums(model: Model) -> Assumptions:
+    y = model.response
+    definitions = [
+        *_shared(model),
+        *model.dependencies,
+        *(Definition(v.symbol, v.formula) for v in model.variables if v.formula),
+        Definition(s.ERROR, y - model.mean),
+        Definition(model.fitted, model.at_estimates(model.mean)),
+    ]
+    if model.response_formula:
+        definitions.append(Definition(y, model.response_formula))
+    under_model = [Definition(y, model.mean + s.ERROR)]
+    equations = [equal(s.P, model.p)]
+    if model.is_linear:
+        definitions += _written_out(model)
+        under_model += model.regression.solutions
+        equations += [equal(s.over_cases(x * s.RESIDUAL), 0) for x in model.regressors]
+    indicators = [v for v in model.variables if v.level is not None and v.contrast is None]
+    return Assumptions(
+        by_family(definitions),
+        tuple(equations),
+        by_family(under_model),
+        {s.ERROR.family: s.SIGMA2},
+        frozenset({s.Y.family, *model.estimates}),
+        (s.SIGMA2, Sym("pi"), s.N - 1, s.N - s.P, *([s.S_XX] if model.slopes else []), s.SSTO, s.SSE),
+        {variable.symbol.family: variable.name for variable in indicators},
+    )
+
+
+def _matrices() -> list[Definition]:
+    row, other = (tree.Unit(index, "n") for index in "ij")
+    return [
+        Definition(s.HAT, s.DESIGN * XTX_INVERSE * s.DESIGN.T),
+        Definition(s.LEVERAGE.at("i", "j"), row.T * s.DESIGN * XTX_INVERSE * tree.Group(s.DESIGN.T * other)),
+    ]
+
+
+def _written_out(model: Model) -> list[Definition]:
+    columns = {s.RESPONSES: model.response, s.FITS: model.fitted, s.RESIDUALS: s.RESIDUAL, s.ERRORS: s.ERROR}
+    return [
+        *_matrices(),
+        *(Definition(vector, Rows((entry,), "i", s.N)) for vector, entry in columns.items()),
+        Definition(s.DESIGN, model.regression.design),
+        Definition(s.BETAS, tree.column(model.betas)),
+        Definition(s.ESTIMATES, tree.column(model.estimates)),
+    ]
+
+
+def _by_matrices(model: Model, by_sums: Assumptions) -> Assumptions:
+    """Nothing here depends on the number of predictors, but for the value of p."""
+    definitions = [
+        *_shared(model),
+        *_matrices(),
+        Definition(s.ESTIMATES, XTX_INVERSE * s.DESIGN.T * s.RESPONSES),
+        Definition(s.FITS, s.DESIGN * s.ESTIMATES),
+        Definition(s.RESIDUALS, s.RESPONSES - s.FITS),
+        Definition(s.ERRORS, s.RESPONSES - s.DESIGN * s.BETAS),
+        Definition(model.response, Entry(s.RESPONSES, "i")),
+        Definition(model.fitted, Entry(s.FITS, "i")),
+        Definition(s.ERROR, Entry(s.ERRORS, "i")),
+    ]
+    equations = [equal(s.P, model.p)]
+    for position, parameter in enumerate(model.parameters, 1):
+        at = str(position)
+        definitions.append(Definition(parameter.symbol, Entry(s.BETAS, at)))
+        definitions.append(Definition(parameter.estimate, Entry(s.ESTIMATES, at)))
+        if isinstance(parameter.regressor, Sym):
+            definitions.append(Definition(parameter.regressor, Entry(s.DESIGN, "i", at)))
+        if parameter is model.intercept:
+            unit = tree.Unit(at, "p")
+            equations += [equal(s.DESIGN * unit, s.ONES), equal(XTX_INVERSE * s.DESIGN.T * s.ONES, unit)]
+    if model.spans_constant and not model.intercept:
+        equations.append(equal(s.HAT * s.ONES, s.ONES))
+    return replace(
+        by_sums,
+        definitions=by_family(definitions),
+        equations=tuple(equations),
+        under_model=by_family([Definition(s.RESPONSES, s.DESIGN * s.BETAS + s.ERRORS)]),
+        noises={s.ERRORS: s.SIGMA2},
+        observed=frozenset({s.Y.family, s.RESPONSES}),
+        whole_matrices=True,
+    )
+
+
+def theory_of(model: Model) -> Theory:
+    by_sums = _by_sums(model)
+    if not model.is_linear:
+        return Theory(by_sums)
+    return Theory(by_sums, _by_matrices(model, by_sums), model.regression.solutions)

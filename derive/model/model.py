@@ -1,0 +1,155 @@
+"""A model in symbols. `building` makes one from a formula or an equation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+from derive.model import symbols as s
+from derive.model.regression import Regression
+from derive.model.terms import Term
+from derive.notation.formula import written
+from numeric import tree
+from numeric.tree import Definition, Expr, Sym, Words
+
+
+@dataclass(frozen=True)
+class Variable:
+    """One X: a numeric column, a comparison's indicator, or one code of a factor."""
+
+    symbol: Sym
+    source: Expr
+    """The column or the comparison, in the user's names."""
+    level: str | None = None
+    contrast: str | None = None
+    """The level that effect coding sets to −1."""
+    formula: Expr | None = None
+    """A comparison in terms of other variables."""
+
+    @property
+    def name(self) -> str:
+        return written(self.source)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.level is None and isinstance(self.source, Words)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    symbol: Sym
+    estimate: Sym
+    name: str
+    """As the user types it: b1, or an equation's own name."""
+    regressor: Expr
+    """What it multiplies. In a nonlinear model, the mean's derivative."""
+    label: str = ""
+    """Its column in the user's names: income, type[stock], young:income."""
+    term: Term | None = None
+
+
+@dataclass(frozen=True)
+class Model:
+    text: str
+    response_source: Expr
+    response_formula: Expr | None
+    """What is fitted, in terms of Y, where that is not Y itself."""
+    variables: tuple[Variable, ...]
+    parameters: tuple[Parameter, ...]
+    mean: Expr
+    is_linear: bool = True
+    terms: tuple[Term, ...] = ()
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    constant: tuple[Fraction, ...] | None = None
+    """The weights by which the regressors add to 1, if they can."""
+
+    @property
+    def response(self) -> Sym:
+        return s.Y if self.response_formula is None else s.Y.but(mark="'")
+
+    @property
+    def response_name(self) -> str:
+        return written(self.response_source)
+
+    @property
+    def fitted(self) -> Sym:
+        return s.fitted(self.response)
+
+    @property
+    def p(self) -> int:
+        return len(self.parameters)
+
+    @property
+    def betas(self) -> list[Sym]:
+        return [parameter.symbol for parameter in self.parameters]
+
+    @property
+    def estimates(self) -> list[Sym]:
+        return [parameter.estimate for parameter in self.parameters]
+
+    @property
+    def regressors(self) -> list[Expr]:
+        return [parameter.regressor for parameter in self.parameters]
+
+    @property
+    def intercept(self) -> Parameter | None:
+        return next((parameter for parameter in self.parameters if parameter.regressor == tree.ONE), None)
+
+    @property
+    def slopes(self) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter is not self.intercept]
+
+    @property
+    def spans_constant(self) -> bool:
+        return self.constant is not None
+
+    @property
+    def is_simple(self) -> bool:
+        """An intercept and one slope."""
+        return self.is_linear and self.p == 2 and self.intercept is not None
+
+    @property
+    def is_large(self) -> bool:
+        """Too many terms to write out on every line."""
+        return self.is_linear and self.p > 7
+
+    def at_estimates(self, expr: Expr) -> Expr:
+        return tree.substitute(expr, dict(zip(self.betas, self.estimates, strict=True)))
+
+    @cached_property
+    def regression(self) -> Regression:
+        return Regression(self.response, tuple(self.regressors), tuple(self.estimates), s.SSE)
+
+    def of_term(self, term: Term) -> list[Parameter]:
+        return [parameter for parameter in self.parameters if parameter.term == term]
+
+    def is_crossed(self, term: Term) -> bool:
+        """An interaction whose lower terms are all in the model, rather than a nesting."""
+        keys = {other.key for other in self.terms}
+        return all(term.key - {part} in keys for part in term.parts)
+
+    def variables_in(self, expr: Expr) -> list[Variable]:
+        nodes = set(expr.walk())
+        return [variable for variable in self.variables if variable.symbol in nodes]
+
+    @cached_property
+    def dependencies(self) -> list[Definition]:
+        """Variables that the others determine: one of a full set of indicators is 1 less the rest."""
+        found = []
+        for column, levels in self.levels.items():
+            codes = [v.symbol for v in self.variables if v.name == column and v.level and not v.contrast]
+            if len(codes) == len(levels):
+                found.append(Definition(codes[0], tree.add([1, *map(tree.Neg, codes[1:])])))
+        used = [
+            (x, weight) for x, weight in zip(self.regressors, self.constant or (), strict=False) if weight
+        ]
+        numeric = [variable.symbol for variable in self.variables if variable.level is None]
+        if len(used) > 1 and isinstance(first := used[0][0], Sym) and all(x in numeric for x, _ in used):
+            rest = [tree.Neg(_ratio(weight) * x) for x, weight in used[1:]]
+            found.append(Definition(first, tree.add([1, *rest]) / _ratio(used[0][1])))
+        return found
+
+
+def _ratio(value: Fraction) -> Expr:
+    return tree.as_expr(value.numerator) / value.denominator

@@ -1,0 +1,146 @@
+"""A model with its data or its given figures: what every topic starts from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from derive.model import standins
+from derive.model import symbols as s
+from derive.model.building import Typed, build
+from derive.model.figures import Given
+from derive.model.meanings import XTX, XTX_INVERSE, theory_of
+from derive.model.model import Model
+from derive.model.regression import Regression
+from derive.model.sample import Sample, complete_rows
+from derive.model.setting import Setting
+from derive.model.values import Assignments, pairs
+from numeric.errors import InputError
+from numeric.fit import ExactFit, QRFit, spanning_rows
+from numeric.routes import Routes
+from numeric.tables import Table
+from numeric.tree import Expr
+
+_WITNESS_ROWS = 32
+"""An identity that fails shows it on any rows, and an expectation costs the square of their number."""
+_STANDIN_LEVELS = 3
+
+
+@dataclass(frozen=True)
+class Problem:
+    text: str
+    table: Table | None = None
+    given: Assignments | None = None
+    reference: Assignments | None = None
+    is_effect_coded: bool = False
+    other_columns: Sequence[str] = field(default=())
+    """Columns beside the model's that a row must have in order to be used."""
+
+    @cached_property
+    def typed(self) -> Typed:
+        return Typed.read(self.text, self.table)
+
+    @property
+    def model(self) -> Model:
+        return self.sample.model
+
+    @property
+    def sample(self) -> Sample:
+        return self._sample_and_name[0]
+
+    @property
+    def has_numbers(self) -> bool:
+        return self.table is not None or self.given is not None
+
+    @property
+    def left_out(self) -> int:
+        return 0 if self.table is None else len(self.table) - len(self.sample.table)
+
+    def _sample(self, table: Table) -> Sample:
+        rows = complete_rows(table, [*self.typed.columns(table), *self.other_columns])
+        references = {
+            table.resolve(name): level for name, level in pairs(self.reference or {}, "reference").items()
+        }
+        return Sample.of(build(self.typed, rows, references, self.is_effect_coded), rows)
+
+    @cached_property
+    def _sample_and_name(self) -> tuple[Sample, str]:
+        if self.table is not None:
+            return self._sample(self.table), self.table.name
+        wanted = pairs(self.given or {}, "given").get("p", "")
+        if wanted.isdigit() and standins.factors_of(self.typed):
+            for levels in range(2, min(int(wanted), 30) + 1):
+                if (found := self._stand_in(levels))[0].model.p >= int(wanted):
+                    return found
+        return self._stand_in(_STANDIN_LEVELS)
+
+    def _stand_in(self, levels: int) -> tuple[Sample, str]:
+        errors = []
+        for table, name in standins.candidates(self.typed, levels):
+            try:
+                return self._sample(table), name
+            except InputError as error:
+                errors.append(str(error).replace(table.name, "any data"))
+        raise InputError(errors[-1])
+
+    def require_linear(self) -> Model:
+        model = self.model
+        if not model.is_linear:
+            names = ", ".join(parameter.name for parameter in model.parameters)
+            raise InputError(
+                f'This topic needs a model that is linear in its parameters, and "{model.text}" is not. '
+                f"Names that are not columns are read as parameters: {names}."
+            )
+        return model
+
+    def require_data(self, why: str) -> Table:
+        if self.table is None:
+            raise InputError(f"{why} needs the data: give --data.")
+        return self.sample.table
+
+    def setting(self) -> Setting:
+        sample, name = self._sample_and_name
+        model, length = sample.model, len(sample.table)
+        count = max(_WITNESS_ROWS, model.p + 8)
+        rows = list(range(min(length, count)))
+        if model.is_linear and length > count:
+            rows = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
+        values: dict[Expr, Any] = {family: column.take(rows) for family, column in sample.data.items()}
+        values |= {s.N: len(rows), s.P: model.p}
+        theory = theory_of(model)
+        checked_on = name if len(rows) == length else f"{len(rows)} of the {length:,} rows of {name}"
+        routes, given = None, None
+        if self.table is not None:
+            routes = Routes(
+                {**sample.data, s.N: Fraction(length), s.P: Fraction(model.p)}, theory.definitions
+            )
+            if sample.fit:
+                _record_matrices(routes, sample.fit, fit(routes, model.regression, sample.fit))
+        elif self.given is not None:
+            given = Given(self.require_linear(), self.given)
+            routes = Routes({quantity: found.value for quantity, found in given.figures.items()}, {})
+        return Setting(
+            theory, values, lambda family: (len(rows),) * len(family.running), checked_on, routes, given
+        )
+
+
+def fit(routes: Routes, regression: Regression, exact: ExactFit | None = None) -> list[QRFit]:
+    """Fit on all the rows by both routes, and keep the estimates and the SSE."""
+    exact = exact or routes.exact_fit(regression.design, regression.response)
+    if exact.first_dependency():
+        raise InputError("The predictors of a model that this topic fits are collinear in the data.")
+    runs = routes.float_fits(regression.design, regression.response)
+    for at, estimate in enumerate(regression.estimates):
+        routes.record(estimate, exact.coefficients[at], [run.coefficients[at] for run in runs])
+    routes.record(regression.sse, exact.sse, [run.sse for run in runs])
+    return runs
+
+
+def _record_matrices(routes: Routes, exact: ExactFit, runs: list[QRFit]) -> None:
+    routes.record(XTX_INVERSE, exact.inverse, [run.inverse for run in runs])
+    routes.record(XTX, exact.xtx, routes.floats(XTX))
+    xty = s.DESIGN.T * s.RESPONSES
+    routes.record(xty, [[entry] for entry in exact.xty], routes.floats(xty))

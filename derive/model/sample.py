@@ -1,0 +1,151 @@
+"""A model's variables as columns of numbers, and the refusal of data that cannot be fitted."""
+
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from derive.model import symbols as s
+from derive.model.building import require_numbers
+from derive.model.coding import find_level
+from derive.model.model import Model, Variable
+from derive.model.terms import columns_in
+from derive.notation.formula import written
+from numeric import columns, tree
+from numeric.errors import InputError
+from numeric.exact import Exact
+from numeric.fit import ExactFit, cross_products
+from numeric.tables import Table
+from numeric.tree import Call, Expr, Relation, Words
+
+
+def complete_rows(table: Table, names: list[str]) -> Table:
+    missing = np.any([table.missing(name) for name in names], axis=0)
+    if missing.all():
+        raise InputError(f"No row of {table.name} has a value for all of {', '.join(names)}.")
+    return table.take(~missing) if missing.any() else table
+
+
+def evaluated(source: Expr, table: Table) -> Exact:
+    """An expression in the table's own names, as a column."""
+
+    def with_levels(node: Expr) -> Expr:
+        match node:
+            case Relation(Words(name), "=" | "!=" as sign, Call("string", (Words(level),))):
+                indicator = Call("level", (Words(name), Words(level)))
+                return indicator if sign == "=" else 1 - indicator
+        return node.map(with_levels)
+
+    def leaf(node: Expr) -> Exact:
+        match node:
+            case Words(name):
+                require_numbers(table, name)
+                return table.numbers(name)
+            case Call("level", (Words(name), Words(level))):
+                return _at_level(table, name, find_level(name, table.levels(name)[0], level))
+        raise InputError(f"'{written(node)}' cannot be used in arithmetic.")
+
+    try:
+        column = columns.evaluate(with_levels(source), leaf)
+    except columns.Undefined as error:
+        cells = ", ".join(f"{name} is {table.texts(name)[error.row]}" for name in columns_in(error.expr))
+        place = f" in {table.place(error.row)}, where {cells}" if cells else ""
+        raise InputError(f"{written(error.expr)} is undefined or out of range{place}.") from None
+    return column if len(column) == len(table) else Exact.constant(column[0], len(table))
+
+
+def _at_level(table: Table, name: str, level: str | None) -> Exact:
+    levels, codes = table.levels(name)
+    return Exact.indicator(codes == (levels.index(level) if level in levels else -2))
+
+
+def values_of(variable: Variable, table: Table) -> Exact:
+    if variable.level is None:
+        return evaluated(variable.source, table)
+    return _at_level(table, variable.name, variable.level) - _at_level(
+        table, variable.name, variable.contrast
+    )
+
+
+def observed(model: Model, table: Table) -> dict[Expr, Exact]:
+    """The columns of Y and of each X, by family."""
+    source = model.response_source
+    names = columns_in(source)
+    is_raw = len(names) == 1 and not any(isinstance(node, Relation) for node in source.walk())
+    response = evaluated(source, table)
+    data: dict[Expr, Exact] = {
+        s.Y.family: table.numbers(names[0]) if is_raw and model.response_formula else response
+    }
+    return data | {variable.symbol.family: values_of(variable, table) for variable in model.variables}
+
+
+@dataclass(frozen=True)
+class Sample:
+    model: Model
+    table: Table
+    """The rows that are used."""
+    data: dict[Expr, Exact]
+    regressors: list[Exact]
+    fit: ExactFit | None
+    """None for a nonlinear model."""
+
+    @classmethod
+    def of(cls, model: Model, table: Table) -> "Sample":
+        data = observed(model, table)
+        if len(table) <= model.p:
+            raise InputError(
+                f"The model has {model.p} parameters, so it needs at least {model.p + 1} rows, "
+                f"and {table.name} has {len(table)} complete rows."
+            )
+        if not model.is_linear:
+            return cls(model, table, data, [], None)
+        sources: dict[Expr, Expr] = {v.symbol: v.source for v in model.variables if v.is_numeric}
+        sources[s.Y] = Words(columns_in(model.response_source)[0])
+
+        def column(expr: Expr) -> Exact:
+            try:
+                found = columns.evaluate(
+                    expr, lambda node: data[node.family if isinstance(node, tree.Sym) else node]
+                )
+            except columns.Undefined as error:
+                # The same failure in the user's names gives the message.
+                evaluated(tree.substitute(error.expr, sources), table)
+                raise
+            return found if len(found) == len(table) else Exact.constant(found[0], len(table))
+
+        regressors = list(map(column, model.regressors))
+        fit = ExactFit(cross_products([*regressors, column(model.response_formula or s.Y)]))
+        _require_full_rank(model, fit, table)
+        return cls(replace(model, constant=_constant(model, regressors)), table, data, regressors, fit)
+
+
+def _constant(model: Model, regressors: list[Exact]) -> tuple[Fraction, ...] | None:
+    if model.intercept:
+        return tuple(Fraction(parameter is model.intercept) for parameter in model.parameters)
+    fit = ExactFit(cross_products([*regressors, Exact.constant(1, len(regressors[0]))]))
+    return None if fit.sse else tuple(fit.coefficients)
+
+
+def _require_full_rank(model: Model, fit: ExactFit, table: Table) -> None:
+    if (dependency := fit.first_dependency()) is None:
+        return
+    parameter, others = model.parameters[dependency[0]], [model.parameters[at] for at in dependency[1]]
+    if not others:
+        cause = (
+            "no row has that combination of levels"
+            if parameter.term and parameter.term.factors
+            else "it is 0 in every row"
+        )
+        raise InputError(
+            f"The coefficient of {parameter.label} cannot be estimated from {table.name}: {cause}."
+        )
+    if others == [model.intercept]:
+        raise InputError(
+            f"{parameter.label} is constant in {table.name}, so it cannot be told from the intercept."
+        )
+    names = ", ".join("the intercept" if other is model.intercept else other.label for other in others)
+    raise InputError(
+        f"The predictors are collinear in {table.name}: {parameter.label} is a linear combination "
+        f"of {names}. "
+        "Leave one of them out."
+    )

@@ -1,0 +1,41 @@
+"""All that a derivation needs in order to verify its steps and to work out its numbers."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from derive.model.figures import Given
+from derive.model.theory import Theory
+from numeric.routes import Routes
+from numeric.tree import SCALAR, Expr, Sym
+from numeric.witness import World
+
+
+@dataclass(frozen=True)
+class Setting:
+    theory: Theory
+    values: Mapping[Expr, Any]
+    """The data on which each step of algebra is evaluated."""
+    lengths: Callable[[Sym], tuple[int, ...]]
+    """How many values each index of a family takes in those data."""
+    checked_on: str
+    routes: Routes | None = None
+    """Numbers for the answers. None where the solution is symbolic."""
+    given: Given | None = None
+
+    def world(self) -> World:
+        return self.theory.world(self.values, self.lengths, self._arbitrary)
+
+    def _arbitrary(self, family: Sym) -> Any:
+        """Parameters and other constants get unremarkable positive values, the same on every run."""
+        sides = (
+            []
+            if family.shape == SCALAR
+            else [int(side) if side.isdigit() else int(self.values[Sym(side)]) for side in family.shape]
+        )
+        shape = (*(self.lengths(family) if family.running else ()), *sides)
+        random = Random(repr(family))
+        return np.array([0.25 + random.random() for _ in range(int(np.prod(shape)))]).reshape(shape)

@@ -1,0 +1,79 @@
+"""Data on which to check a solution that has none of its own: real where some fits, else generated."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+from random import Random
+
+from derive.model.building import Typed
+from derive.model.parameters import looks_like_parameter
+from derive.model.terms import MOST_PARAMETERS, bare, columns_in
+from derive.notation.formula import EVERY_COLUMN
+from numeric import tree
+from numeric.datasets import dataset_files
+from numeric.errors import InputError
+from numeric.tables import Table, load_table
+
+_REAL = {
+    "cars": ("distance", "speed"),
+    "trees": ("volume", "diameter", "height"),
+    "stackloss": ("loss", "air", "temperature", "acid"),
+    "mtcars": ("mpg", "weight", "power", "displacement", "axle", "time", "cylinders", "gears", "carburetors"),
+}
+GENERATED = "seeded generated data"
+
+
+def predictors_of(typed: Typed) -> list[str]:
+    """With no table to ask, an equation's predictors are x, x1, ..., or else what is not named like b1."""
+    if EVERY_COLUMN in typed.side.walk():
+        raise InputError("A dot in a model stands for the other columns of the data, so it needs --data.")
+    names = columns_in(typed.side)
+    if not typed.is_equation:
+        return names
+    named_x = [name for name in names if re.fullmatch(r"[xXzt]_?[0-9]*", name)]
+    errors = ("e", "eps", "epsilon", "ε", "error")
+    return named_x or [name for name in names if not looks_like_parameter(name) and name not in errors]
+
+
+def factors_of(typed: Typed) -> list[str]:
+    marked = [bare(node) for node in typed.side.walk() if isinstance(node, tree.Call) and node.name == "C"]
+    return list(dict.fromkeys(name for node in marked for name in columns_in(node)))
+
+
+def candidates(typed: Typed, levels: int) -> Iterator[tuple[Table, str]]:
+    """Tables under the model's own names, each with words that say what it is."""
+    responses, predictors, factors = columns_in(typed.response), predictors_of(typed), factors_of(typed)
+    names = list(dict.fromkeys(responses + predictors))
+    for dataset, own in _REAL.items():
+        if not factors and len(names) <= len(own):
+            real = load_table(dataset_files()[dataset])
+            yield (
+                load_table({name: real.texts(old) for name, old in zip(names, own, strict=False)}),
+                f"the bundled {dataset} data",
+            )
+    cuts = [
+        float(node.value)
+        for relation in typed.side.walk()
+        if isinstance(relation, tree.Relation)
+        for node in relation.walk()
+        if isinstance(node, tree.Num)
+    ]
+    for low, high in (
+        (1, 10),
+        (0.1, 0.9),
+        (-10, 10),
+        (-2 * max(cuts, default=1), 2 * max(cuts, default=1)),
+        (100, 10_000),
+    ):
+        yield generated(names, dict.fromkeys(factors, levels), low, high, 20 + 3 * len(names)), GENERATED
+
+
+def generated(names: list[str], factors: dict[str, int], low: float, high: float, rows: int) -> Table:
+    if prod(factors.values()) > 10 * MOST_PARAMETERS:
+        raise InputError("The model has too many factors to be derived without data.")
+    random = Random(0)
+    cells = list(product(*(range(1, count + 1) for count in factors.values())))
+    cells *= max(-(-rows // len(cells)), 2 + len(names) - len(factors))
+    table = {name: [f"{low + (high - low) * random.random():.3f}" for _ in cells] for name in names}
+    return load_table(table | {name: [str(cell[at]) for cell in cells] for at, name in enumerate(factors)})

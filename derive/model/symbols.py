@@ -1,0 +1,52 @@
+"""The standard symbols, in Kutner's notation. `meanings` says what they stand for under a model."""
+
+from numeric.tree import Expr, Filled, Sum, Sym
+
+N, P = Sym("n"), Sym("p")
+SIGMA, SIGMA2 = Sym("sigma"), Sym("sigma", mark="2")
+Q = Sym("Q")
+Y = Sym("Y", indices=("i",))
+ERROR = Sym("epsilon", indices=("i",))
+RESIDUAL = Sym("e", indices=("i",))
+LEVERAGE = Sym("h", indices=("i", "i"))
+
+SSE, SSR, SSTO, MSE, MSR = (Sym(name) for name in ("SSE", "SSR", "SSTO", "MSE", "MSR"))
+SSRU, SSTOU = Sym("SSRU"), Sym("SSTOU")
+"""The uncorrected sums of squares, for a model whose columns span no constant."""
+R2, R2_ADJUSTED, CORRELATION = Sym("R", mark="2"), Sym("R", "a", mark="2"), Sym("r")
+ROOT_MSE = Sym("s")
+F_STAR, T_STAR = Sym("F", mark="*"), Sym("t", mark="*")
+SSE_FULL, SSE_REDUCED = Sym("SSE", of="F"), Sym("SSE", of="R")
+DF_FULL, DF_REDUCED = Sym("df", "F"), Sym("df", "R")
+S_XX, S_XY, S_YY = (Sym("S", label) for label in ("xx", "xy", "yy"))
+SD_X, SD_Y, COVARIANCE_XY = (Sym("s", label) for label in ("x", "y", "xy"))
+NULL, ALTERNATIVE = Sym("H", "0"), Sym("H", "a")
+
+DESIGN = Sym("X", shape=("n", "p"))
+RESPONSES = Sym("Y", shape=("n", "1"))
+FITS = Sym("Y", accent="hat", shape=("n", "1"))
+ERRORS = Sym("epsilon", shape=("n", "1"))
+RESIDUALS = Sym("e", shape=("n", "1"))
+BETAS = Sym("beta", shape=("p", "1"))
+ESTIMATES = Sym("b", shape=("p", "1"))
+HAT = Sym("H", shape=("n", "n"))
+IDENTITY = Filled("identity", ("n", "n"))
+ONES = Filled("ones", ("n", "1"))
+ALL_ONES = Filled("ones", ("n", "n"))
+
+
+def over_cases(body: Expr, index: str = "i") -> Sum:
+    return Sum(body, index, N)
+
+
+def mean_of(symbol: Sym) -> Sym:
+    return symbol.but(accent="bar", indices=())
+
+
+def fitted(symbol: Sym) -> Sym:
+    return symbol.but(accent="hat")
+
+
+def corrected(*labels: str) -> Sym:
+    """S_12 or S_1y: a corrected sum of products."""
+    return Sym("S", ("," if any(len(label) > 1 for label in labels) else "").join(labels))

@@ -1,0 +1,84 @@
+"""Reads options that give numbers to names, such as --guess "b0=1, b1=2"."""
+
+import re
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.model.model import Model
+from derive.model.parameters import spelling
+from derive.model.terms import columns_in
+from derive.notation.formula import parse
+from numeric import columns, tree
+from numeric.errors import InputError, suggestion
+from numeric.exact import Exact
+from numeric.tree import Expr, Sym
+
+Assignments = str | Mapping[str, object]
+
+
+class Figure(NamedTuple):
+    value: Fraction
+    typed: Expr
+
+
+def pairs(source: Assignments, what: str) -> dict[str, str]:
+    """Names and values as text. A comma starts a new pair only where `name =` follows it."""
+    if not isinstance(source, str):
+        return {str(name): str(value) for name, value in source.items()}
+    found: dict[str, str] = {}
+    for item in re.split(r"\s*[,;]\s*(?=(?:`[^`]*`|[^,;=])+=)", source.strip().rstrip(",;")):
+        name, sign, value = (part.strip().strip("`\"'") for part in item.partition("="))
+        if not (name and sign and value):
+            raise InputError(
+                f"Cannot read '{item}' in --{what}: write name=value, with commas between the pairs."
+            )
+        if found.setdefault(name, value) != value:
+            raise InputError(f"--{what} gives {name} twice.")
+    return found
+
+
+def figure(name: str, text: str, what: str) -> Figure:
+    def refuse(_: object = None) -> Exact:
+        advice = " Write it with a decimal point and no thousands separator." if "," in text else ""
+        raise InputError(f"--{what} sets {name} to '{text}', which is not a number.{advice}")
+
+    try:
+        (typed,) = parse(text, "number")
+        if columns_in(typed) or isinstance(typed, tree.Relation):
+            refuse()
+        return Figure(columns.evaluate(typed, refuse)[0], typed)
+    except (ValueError, columns.Undefined):
+        refuse()
+        raise
+
+
+def parameter_values(
+    model: Model, source: Assignments, what: str, extra: Mapping[str, Sym] | None = None
+) -> dict[Sym, Figure]:
+    names: dict[str, Sym] = {p.label: p.symbol for p in model.parameters if p.label}
+    names |= {spelling(p.name): p.symbol for p in model.parameters} | dict(extra or {})
+    folded = {name.casefold(): symbol for name, symbol in names.items()}
+    found: dict[Sym, Figure] = {}
+    for name, text in pairs(source, what).items():
+        symbol = (
+            names.get(spelling(name))
+            or names.get(name)
+            or folded.get(spelling(name.casefold()))
+            or folded.get(name.casefold())
+        )
+        if symbol is None:
+            choices = [*(p.name for p in model.parameters), *(extra or ())]
+            raise InputError(
+                f"--{what} names {name}, which is not a parameter of the model. {suggestion(name, choices)}"
+            )
+        if symbol in found:
+            raise InputError(f"--{what} gives {name} twice.")
+        found[symbol] = figure(name, text, what)
+    return found
+
+
+def require_all(model: Model, found: Mapping[Sym, Figure], needed: Iterable[Sym], what: str) -> None:
+    names = {parameter.symbol: parameter.name for parameter in model.parameters}
+    if missing := [names.get(symbol, symbol.name) for symbol in needed if symbol not in found]:
+        raise InputError(f"--{what} gives no value for {', '.join(missing)}.")

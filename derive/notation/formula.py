@@ -1,0 +1,190 @@
+"""Reads models, hypotheses and assignments into trees whose names are `Words`. Nothing is ever run."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+
+from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+
+from numeric import tree
+from numeric.balls import FUNCTIONS
+from numeric.errors import InputError
+from numeric.tree import Call, Expr, Listing, Relation, Words
+
+CROSS, LEVEL, STRING, EVERY_COLUMN = ":", "level", "string", Call(".", ())
+_CALLS = {name: name for name in (*FUNCTIONS, "I", "C")} | {"ln": "log", "factor": "C", "as.factor": "C"}
+_SIGNS = {"==": "=", "≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
+_QUOTES = r"""`[^`]*`|"[^"]*"|'[^']*'|\[[^\]]*\]"""
+_MOST_CHARACTERS, _MOST_DEPTH = 10_000, 30
+
+
+@v_args(inline=True)
+class _Build(Transformer[Token, Expr]):
+    def start(self, *items: Expr) -> Expr:
+        return Listing(
+            tuple(part for item in items for part in (item.items if isinstance(item, Listing) else [item]))
+        )
+
+    def formula(self, left: Expr, right: Expr) -> Expr:
+        return Relation(left, "~", right)
+
+    def chain(self, *parts: Expr | Token) -> Expr:
+        sides = [part for part in parts if isinstance(part, Expr)]
+        signs = [_SIGNS.get(part, str(part)) for part in parts if isinstance(part, Token)]
+        links = tuple(map(Relation, sides, signs, sides[1:]))
+        return links[0] if len(links) == 1 else Listing(links)
+
+    def plus(self, left: Expr, right: Expr) -> Expr:
+        return left + right
+
+    def minus(self, left: Expr, right: Expr) -> Expr:
+        return left - right
+
+    def times(self, left: Expr, right: Expr) -> Expr:
+        return left * right
+
+    def divide(self, left: Expr, right: Expr) -> Expr:
+        return left / right
+
+    def negate(self, operand: Expr) -> Expr:
+        return -operand
+
+    def raised(self, base: Expr, exponent: Expr) -> Expr:
+        return base**exponent
+
+    def superscript(self, base: Expr, digit: Token) -> Expr:
+        return base ** unicodedata.digit(digit)
+
+    def cross(self, left: Expr, right: Expr) -> Expr:
+        return Call(
+            CROSS,
+            (*left.arguments, right) if is_call(left, CROSS) and isinstance(left, Call) else (left, right),
+        )
+
+    def group(self, inner: Expr) -> Expr:
+        # 0 < x < 5 holds where both comparisons do.
+        return tree.Group(tree.multiply(inner.items) if isinstance(inner, Listing) else inner)
+
+    def call(self, name: Token, argument: Expr) -> Expr:
+        return Call(
+            _CALLS[name], (tree.multiply(argument.items) if isinstance(argument, Listing) else argument,)
+        )
+
+    def level(self, factor: Expr, level: Token) -> Expr:
+        return Call(LEVEL, (factor, Words(level[1:-1].strip())))
+
+    def name(self, token: Token) -> Expr:
+        return Words(str(token))
+
+    def quoted(self, token: Token) -> Expr:
+        return Words(token[1:-1])
+
+    def string(self, token: Token) -> Expr:
+        return Call(STRING, (Words(token[1:-1]),))
+
+    def dot(self) -> Expr:
+        return EVERY_COLUMN
+
+    def number(self, token: Token) -> Expr:
+        return tree.Num(re.sub(r"\.(?![0-9])", "", re.sub(r"^\.", "0.", token.lower())))
+
+
+@cache
+def _parser() -> Lark:
+    grammar = Path(__file__).with_suffix(".lark").read_text(encoding="utf-8")
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Build())
+
+
+def is_call(expr: Expr, name: str) -> bool:
+    return isinstance(expr, Call) and expr.name == name
+
+
+def parse(source: str, what: str, names: Iterable[str] = ()) -> tuple[Expr, ...]:
+    """The items between commas. `what` names the input in errors. `names` need no backticks."""
+    source = _with_names_quoted(source, names)
+    bare = re.sub(_QUOTES, "``", source)
+    depth = max(accumulate({"(": 1, ")": -1}.get(character, 0) for character in bare), default=0)
+    if len(source) > _MOST_CHARACTERS or depth > _MOST_DEPTH:
+        raise InputError(
+            f"The {what} is over the limit of {_MOST_CHARACTERS:,} characters or {_MOST_DEPTH} "
+            "nested brackets."
+        )
+    for name in re.findall(r"(?<![\w.])([^\W\d][\w.]*)\s*\(", bare):
+        if name not in _CALLS and name != "and":
+            raise InputError(
+                f"'{name}' is not a function that the {what} may use, and nothing in it is run as code. "
+                f"The functions are {', '.join(FUNCTIONS)}, I and C. For a product, write {name}*(...)."
+            )
+    try:
+        listing = _parser().parse(source)
+    except UnexpectedInput as error:
+        at = error.pos_in_stream or 0
+        ended = getattr(getattr(error, "token", None), "type", "") == "$END"
+        place = (
+            "it ends too soon" if ended else f"'{source[at : at + 12]}' is not expected at character {at + 1}"
+        )
+        raise InputError(f'Cannot read the {what} "{source}": {place}.') from None
+    assert isinstance(listing, Listing)
+    if _height(listing) > 4 * _MOST_DEPTH:
+        raise InputError(f"The {what} nests too deeply.")
+    return listing.items
+
+
+def _height(expr: Expr) -> int:
+    level, height = [expr], 0
+    while level:
+        level, height = [child for node in level for child in node.children], height + 1
+    return height
+
+
+def _with_names_quoted(source: str, names: Iterable[str]) -> str:
+    awkward = [
+        name for name in names if not re.fullmatch(r"[^\W\d][^\W²³]*|[-+.\d]*", name) and "`" not in name
+    ]
+    if not awkward:
+        return source
+    choices = "|".join(map(re.escape, sorted(awkward, key=len, reverse=True)))
+    pattern = rf"(?<![\w.`])({choices})(?![\w.`])|{_QUOTES}"
+    return re.sub(
+        pattern, lambda found: f"`{found[1]}`" if found[1] else found[0], source, flags=re.IGNORECASE
+    )
+
+
+def written(expr: Expr) -> str:
+    """The tree as a formula spells it, so that the text can be typed back."""
+    match expr:
+        case Words(text):
+            return text
+        case tree.Num(text):
+            return text
+        case tree.Group(inner):
+            return f"({written(inner)})"
+        case tree.Neg(operand):
+            return f"-{written(operand)}"
+        case tree.Add((first, *rest)):
+            signed = (
+                f" - {written(t.operand)}" if isinstance(t, tree.Neg) else f" + {written(t)}" for t in rest
+            )
+            return written(first) + "".join(signed)
+        case tree.Mul(factors):
+            return "*".join(map(written, factors))
+        case tree.Div(numerator, denominator):
+            return f"{written(numerator)}/{written(denominator)}"
+        case tree.Pow(base, exponent):
+            return f"{written(base)}^{written(exponent)}"
+        case Relation(left, sign, right):
+            return f"{written(left)} {sign} {written(right)}"
+        case Call(":", parts):
+            return ":".join(map(written, parts))
+        case Call("level", (factor, level)):
+            return f"{written(factor)}[{written(level)}]"
+        case Call("string", (content,)):
+            return f'"{written(content)}"'
+        case Call(name, (argument,)):
+            return f"{name}({written(argument)})"
+        case Listing(items):
+            return ", ".join(map(written, items))
+    return "."

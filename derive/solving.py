@@ -1,0 +1,101 @@
+"""`derive.solve` and its result."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any, Unpack
+
+from derive import render
+from derive.document import Document, Status
+from derive.model.problem import Problem
+from derive.notation.style import KUTNER, Notation
+from derive.render.files import write_file
+from derive.render.records import step_records
+from derive.topics import find_topic
+from derive.topics.options import COMMON, Options, checked
+from numeric.errors import InputError
+from numeric.tables import load_table
+from numeric.tree import Expr
+
+
+@dataclass(frozen=True)
+class SolvedStep:
+    latex: str
+    reason: str
+    status: Status
+    statement: Expr
+
+    @property
+    def sympy(self) -> Any:
+        """The statement as a SymPy object, usually an unevaluated `Eq`."""
+        from derive.notation.export import as_sympy
+
+        return as_sympy(self.statement)
+
+    def _repr_latex_(self) -> str:
+        return f"$${self.latex}$$"
+
+
+@dataclass(frozen=True, repr=False)
+class Solution:
+    topic: str
+    model: str
+    answers: Mapping[str, Any]
+    document: Document
+    notation: Notation = KUTNER
+
+    @property
+    def steps(self) -> list[SolvedStep]:
+        records = step_records(self.document, self.notation)
+        pairs = zip(records, self.document.steps, strict=True)
+        return [
+            SolvedStep(record["latex"], record["reason"], step.status, step.statement)
+            for record, step in pairs
+        ]
+
+    def render(self, format: str = "text") -> str:
+        """As text, latex, fragment, html, markdown or json."""
+        if format != "json":
+            return render.render(self.document, format, self.notation)
+        steps = step_records(self.document, self.notation)
+        content = {"topic": self.topic, "model": self.model, "answers": self.answers, "steps": steps}
+        return json.dumps(content, indent=1, allow_nan=False) + "\n"
+
+    def save(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """The file's suffix gives the format, unless `format` does."""
+        write_file(Path(path), self.render(format or render.format_for(Path(path))))
+
+    def __repr__(self) -> str:
+        return self.render()
+
+    def _repr_markdown_(self) -> str:
+        return self.render("markdown")
+
+    def _repr_html_(self) -> str:
+        from derive.render.html import body
+
+        return body(self.document, self.notation)
+
+
+def solve(topic: str, model: str, *, data: object = None, **options: Unpack[Options]) -> Solution:
+    """Derive one worked solution.
+
+    `data` is a file, a bundled data set's name, a pandas or polars frame, or a dict of columns. With
+    neither `data` nor `given`, the solution is symbolic. Bad input raises `InputError`.
+    """
+    entry = find_topic(topic)
+    chosen = checked(entry, options)
+    if data is not None and "given" in chosen:
+        raise InputError("Give the numbers by --data or by --given, not both.")
+    if data is None and "columns" in chosen:
+        raise InputError("--columns names the columns of a data file, so it needs --data.")
+    table = None if data is None else load_table(data, chosen.get("columns"))
+    problem = Problem(
+        model, table, chosen.get("given"), chosen.get("reference"), chosen.get("coding") == "effect"
+    )
+    own = {name: value for name, value in chosen.items() if name not in COMMON}
+    worked = import_module(entry.module).solve(problem, **own)
+    return Solution(topic, model, worked.answers, worked.document)

@@ -1,0 +1,77 @@
+"""Puts numbers into formulas, so that a student who retypes a line gets the printed result."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any
+
+from derive.model.figures import leaves
+from derive.notation.numbers import grid, number
+from derive.notation.plain import plain
+from derive.steps.verifier import VerificationError
+from numeric import balls, tree
+from numeric.errors import InputError
+from numeric.indices import free_indices
+from numeric.routes import Disagreement, Routes
+from numeric.tree import Expr
+from numeric.witness import Evaluator, World
+
+_MOST_EXTRA_DIGITS = 14
+
+
+def printed(values: Any, digits: int) -> Expr:
+    return number(values.item(), digits) if values.size == 1 else grid(values, digits)
+
+
+def closed_leaves(formula: Expr) -> list[Expr]:
+    return [
+        leaf for leaf in dict.fromkeys(leaves(formula)) if not free_indices(leaf) and leaf != tree.Sym("pi")
+    ]
+
+
+def with_leaves(formula: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    if leaves(formula) == [formula]:
+        return change(formula) if closed_leaves(formula) else formula
+    return formula.map(lambda child: with_leaves(child, change))
+
+
+class Calculator:
+    def __init__(self, routes: Routes) -> None:
+        self.routes = routes
+
+    def confirmed(self, expr: Expr, second: Expr | None = None) -> Any:
+        """An array of fractions, once floats agree by way of `second`, or else of the same expression."""
+        try:
+            return self.routes.confirmed(expr, second or expr)
+        except ZeroDivisionError:
+            raise InputError(f"{plain(expr)} is undefined for these numbers: it divides by zero.") from None
+        except Disagreement as error:
+            raise VerificationError(f"{plain(expr)}: {error}") from error
+
+    def value(self, expr: Expr) -> Fraction:
+        result: Fraction = self.confirmed(expr).item()
+        return result
+
+    def substitution(self, formula: Expr, result: Expr, digits: int) -> Expr | None:
+        """The formula with as few digits as still give `result`. None if rounded figures never do."""
+        values = {leaf: self.confirmed(leaf) for leaf in closed_leaves(formula)}
+        for extra in range(_MOST_EXTRA_DIGITS):
+            numbers = {leaf: printed(value, digits + extra) for leaf, value in values.items()}
+            line = with_leaves(formula, numbers.__getitem__)
+            retyped = Evaluator(World()).evaluate(line).data
+            if all(value.is_finite() for value in retyped.flat) and _rounds_to(retyped, result):
+                return line
+        return None
+
+
+def _rounds_to(values: Any, result: Expr) -> bool:
+    """Whether each value is within half a unit of the last digit that is printed for it."""
+    entries = result.children if isinstance(result, tree.Grid) else (result,)
+    for value, entry in zip(values.flat, entries, strict=True):
+        shown = entry.operand if isinstance(entry, tree.Neg) else entry
+        assert isinstance(shown, tree.Num)
+        wanted = shown.value * (-1 if shown is not entry else 1)
+        # A short result, such as 3, must come out to at least four digits.
+        slack = min(shown.last_place / 2, abs(wanted) / 2000)
+        if abs(balls.fraction(value) - wanted) > slack:
+            return False
+    return True

@@ -1,0 +1,337 @@
+"""The derivation builder. A topic scripts the route, and every line is verified as it is added."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from derive.document import (
+    Block,
+    Display,
+    Document,
+    Heading,
+    Inline,
+    Paragraph,
+    Status,
+    Step,
+    Table,
+    Text,
+    text,
+)
+from derive.model.hypothesis import Hypothesis
+from derive.model.problem import fit
+from derive.model.regression import Regression
+from derive.model.setting import Setting
+from derive.model.theory import with_mean
+from derive.model.values import Figure
+from derive.notation.numbers import DIGITS, number
+from derive.notation.plain import plain
+from derive.notation.shapes import shape
+from derive.steps.calculator import Calculator, closed_leaves, printed, with_leaves
+from derive.steps.verifier import Verifier, conditions
+from numeric import tree
+from numeric.tree import Definition, Expr, Relation, Sym, equal
+
+Reason = str | Text
+Cell = Inline | Text
+
+
+def as_text(cell: Cell) -> Text:
+    return cell if isinstance(cell, tuple) else (cell,) if cell != "" else ()
+
+
+class Work:
+    def __init__(self, setting: Setting) -> None:
+        self.setting, self.theory = setting, setting.theory
+        self.verifier = Verifier(setting)
+        self._calculator = Calculator(setting.routes) if setting.routes else None
+        self._blocks: list[Block] = []
+        self._lines: list[Step] = []
+        self._shown: set[Expr] = set(setting.given.figures if setting.given else ())
+
+    # Prose
+
+    def add(self, block: Block) -> None:
+        self.new_display()
+        self._blocks.append(block)
+
+    def new_display(self) -> None:
+        if self._lines:
+            self._blocks.append(Display(tuple(self._lines)))
+            self._lines = []
+
+    def section(self, title: str, *parts: Cell | int) -> None:
+        self.add(Heading(text(title, *parts)))
+
+    def say(self, template: str, *parts: Cell | int) -> None:
+        self.add(Paragraph(text(template, *parts)))
+
+    def table(
+        self, header: Sequence[Cell], rows: Iterable[Sequence[Cell]], align: str, note: Text = ()
+    ) -> None:
+        body = tuple(tuple(map(as_text, row)) for row in rows)
+        self.add(Table(tuple(map(as_text, header)), body, align, note))
+
+    # Algebra
+
+    def line(self, statement: Expr, reason: Reason, status: Status, **details: Any) -> None:
+        """Add a line as it is. Topics use the verifying methods below, never this one."""
+        self._lines.append(
+            Step(statement, as_text(reason), status, conditions=conditions(statement), **details)
+        )
+
+    def chain(self, left: Expr) -> Chain:
+        return Chain(self, left, left, len(self._lines))
+
+    def prove(self, left: Expr, right: tree.Operand, reason: Reason) -> Chain:
+        return self.chain(left).to(right, reason)
+
+    def define(self, symbol: Sym, body: Expr, reason: Reason) -> Chain:
+        """Introduce a symbol. One that has a standard meaning must be given that meaning."""
+        if symbol.family in self.theory.definitions:
+            self.verifier.verify(equal(symbol, body))
+        else:
+            self.theory.define(*with_mean(Definition(symbol, body)))
+        return self._defining(symbol, body, reason)
+
+    def restate(self, left: Expr, right: Expr, reason: Reason) -> Chain:
+        """State the model or one of its assumptions, which must be what the engine holds."""
+        self.verifier.verify(equal(left, right))
+        return self._defining(left, right, reason)
+
+    def _defining(self, left: Expr, right: Expr, reason: Reason) -> Chain:
+        chain = Chain(self, left, right, len(self._lines), is_started=True)
+        self.line(equal(left, right), reason, "definition")
+        return chain
+
+    def suppose(self, statement: Expr, reason: Reason, label: Expr | None = None) -> None:
+        """State a hypothesis or an assumption without using it."""
+        self.line(statement, reason, "definition", label=label)
+
+    @contextmanager
+    def supposing(self, hypothesis: Hypothesis) -> Iterator[None]:
+        """Within the block, and only there, the parameters satisfy the hypothesis."""
+        outside = self.theory, self.verifier
+        self.theory = self.theory.copy()
+        self.theory.assume((equal(r.left, r.right) for r in hypothesis.stated), hypothesis.solutions)
+        self.verifier = Verifier(replace(self.setting, theory=self.theory))
+        try:
+            yield
+        finally:
+            self.theory, self.verifier = outside
+
+    def cite(self, statement: Expr, reason: Reason) -> None:
+        """A named theorem of distribution theory. Never algebra."""
+        self.line(statement, reason, "cited")
+
+    def box(self) -> None:
+        self._lines[-1] = replace(self._lines[-1], boxed=True)
+
+    # Numbers
+
+    @property
+    def has_numbers(self) -> bool:
+        return self._calculator is not None
+
+    @property
+    def has_data(self) -> bool:
+        return self.has_numbers and self.setting.given is None
+
+    @property
+    def calculator(self) -> Calculator:
+        assert self._calculator, "the solution is symbolic"
+        return self._calculator
+
+    def knows(self, *exprs: Expr) -> bool:
+        """Whether the data or the given figures determine all of these."""
+        if self.setting.given is None:
+            return self.has_numbers
+        return all(self._route(leaf) is not None for expr in exprs for leaf in closed_leaves(expr))
+
+    def fit(self, regression: Regression) -> None:
+        """Give another regression's estimates and SSE their meaning, and fit it if there are data."""
+        self.theory.define(*regression.definitions)
+        if self.has_data:
+            fit(self.calculator.routes, regression)
+
+    def let(self, figures: Mapping[Sym, Figure], reason: Reason) -> None:
+        """Give symbols the values that the user chose. The algebra stays general."""
+        for symbol, figure in figures.items():
+            self.calculator.routes.assign(symbol, figure.value)
+            self._shown.add(symbol)
+        self.calculator.routes.forget()
+        self.line(
+            _listing([equal(symbol, figure.typed) for symbol, figure in figures.items()]),
+            reason,
+            "definition",
+        )
+
+    def settle(self, quantity: Expr, formula: Expr) -> None:
+        """Find a quantity by a formula that suits any number of rows, without printing it."""
+        if quantity not in self.calculator.routes:
+            self.verifier.verify(equal(quantity, formula))
+            self.calculator.routes.settle(quantity, formula, formula)
+
+    def mark_shown(self, quantity: Expr) -> None:
+        """Its value will appear in a substitution, and needs no line of its own."""
+        self._shown.add(quantity)
+
+    def value(self, expr: Expr) -> Fraction:
+        if self.setting.given:
+            self._obtain(closed_leaves(expr), len(self._lines))
+        return self.calculator.value(expr)
+
+    def number(self, expr: Expr, digits: int = DIGITS) -> Expr:
+        return number(self.value(expr), digits)
+
+    def values(self, expr: Expr) -> list[Fraction]:
+        """One value for each case, or for each entry."""
+        return list(self.calculator.confirmed(expr).flat)
+
+    def show(self, *exprs: Expr, reason: Reason = "from the data", digits: int = DIGITS) -> None:
+        """Print values: straight from the data, or worked out from the given figures."""
+        if self.setting.given:
+            self._obtain(exprs, len(self._lines))
+            return
+        self._shown.update(exprs)
+        found = [equal(expr, printed(self.calculator.confirmed(expr), digits)) for expr in exprs]
+        self.line(_listing(found), reason, "computed")
+
+    def with_numbers(self, left: Expr, formula: Expr, reason: Reason, digits: int = DIGITS + 1) -> None:
+        """A proved formula with its constants as numbers, such as a fitted equation."""
+        self.verifier.verify(equal(left, formula))
+        numbers = with_leaves(formula, lambda leaf: self.number(leaf, digits))
+        self.line(equal(left, _signs_in_front(numbers)), reason, "computed")
+
+    def _route(self, quantity: Expr) -> Expr | None:
+        """How the given figures lead to a quantity: the quantity itself, or a formula for it."""
+        given = self.setting.given
+        assert given
+        if quantity in self._shown or _is_looked_up(quantity):
+            return quantity
+        if quantity in given.formulas:
+            return given.formulas[quantity]
+        if isinstance(quantity, Sym) and quantity not in given.names and quantity in self.theory.definitions:
+            body = self.theory.definitions[quantity].body
+            return body if shape(body) == tree.SCALAR and self.knows(body) else None
+        return None
+
+    def _obtain(self, quantities: Iterable[Expr], position: int) -> None:
+        """Print, before the line at `position`, whichever of these have not yet been seen."""
+        unseen = [x for x in quantities if x not in self._shown and not _is_looked_up(x)]
+        later, self._lines = self._lines[position:], self._lines[:position]
+        if given := self.setting.given:
+            for quantity in unseen:
+                if (formula := self._route(quantity)) is None:
+                    raise given.missing(quantity, plain(quantity))
+                if quantity not in self._shown:
+                    self.prove(quantity, formula, "from the given figures").evaluate()
+        elif unseen := [x for x in unseen if x not in (Sym("n"), Sym("p"))]:
+            scalars = [x for x in unseen if shape(x) == tree.SCALAR]
+            for group in filter(None, [scalars, *([x] for x in unseen if x not in scalars)]):
+                self.show(*group)
+        self._lines += later
+
+    def work_out(self, chain: Chain, reason: Reason, digits: int, second: Expr | None) -> Any:
+        """End a chain with its numbers and its result. See `Chain.evaluate`."""
+        calculator, left, formula = self.calculator, chain.left, chain.current
+        if (
+            (given := self.setting.given)
+            and left in given
+            and (left in self._shown or not self.knows(formula))
+        ):
+            self._obtain([left], chain.position)
+            formula = left
+        elif given or closed_leaves(formula) != [formula]:
+            self._obtain(closed_leaves(formula), chain.position)
+        second = formula if given else second or left
+        value = calculator.confirmed(formula, second)
+        if formula != left and left not in calculator.routes:
+            calculator.routes.settle(left, formula, second)
+        self._shown.add(left)
+        result = printed(value, digits)
+        is_bare = closed_leaves(formula) in ([formula], [Sym("n")])
+        numbers = None if is_bare else calculator.substitution(formula, result, digits)
+        if numbers is not None and numbers not in (result, chain.current):
+            chain.append(numbers, "put in the numbers", "computed")
+        chain.append(result, reason, "computed")
+        return value
+
+    def document(self, title: Text) -> Document:
+        self.new_display()
+        steps = Document(title, tuple(self._blocks)).steps
+        proved, computed = (sum(step.status == status for step in steps) for status in ("proved", "computed"))
+        closing = (
+            f"Checked: {proved} step{'s' * (proved != 1)} proved symbolically and confirmed on "
+            f"{self.setting.checked_on}"
+        )
+        if computed and self._calculator:
+            gap = self._calculator.routes.largest_gap
+            size = text("at most {}", tree.Num(f"{gap:.0e}".replace("e-0", "e-"))) if gap else text("zero")
+            ending = text(
+                "; every number confirmed by a second route, with a relative discrepancy of {}.", size
+            )
+        else:
+            ending = text(".")
+        return Document(title, (*self._blocks, Paragraph((closing, *ending), quiet=True)))
+
+
+@dataclass
+class Chain:
+    """a = b = c, one link a line."""
+
+    work: Work
+    left: Expr
+    current: Expr
+    position: int
+    is_started: bool = False
+
+    def append(self, right: Expr, reason: Reason, status: Status, **details: Any) -> None:
+        self.work.line(equal(self.current, right), reason, status, continues=self.is_started, **details)
+        self.current, self.is_started = right, True
+
+    def to(self, right: tree.Operand, reason: Reason) -> Chain:
+        """Add a link, once both witnesses vouch for it. A move that changed nothing adds no line."""
+        equation = equal(self.current, right)
+        if plain(equation.right) != plain(self.current):
+            self.work.verifier.verify(equation)
+            self.append(
+                equation.right, reason, "proved", assumptions=self.work.verifier.assumptions(equation)
+            )
+        return self
+
+    def box(self) -> Chain:
+        self.work.box()
+        return self
+
+    def evaluate(
+        self, reason: Reason = "evaluate", digits: int = DIGITS, second: Expr | None = None
+    ) -> float:
+        """Put in the numbers. Floats must agree by way of `second`, or else of the chain's first member."""
+        return float(self.work.work_out(self, reason, digits, second).item())
+
+    def evaluate_matrix(self, reason: Reason = "evaluate", second: Expr | None = None) -> list[list[float]]:
+        return [list(map(float, row)) for row in self.work.work_out(self, reason, DIGITS, second)]
+
+
+def _is_looked_up(expr: Expr) -> bool:
+    """A quantile or a tail probability: it comes from a table, not from the data."""
+    return isinstance(expr, tree.Call) and expr.name in ("P", "z", "t", "F", "chi2")
+
+
+def _listing(equations: list[Relation]) -> Expr:
+    return equations[0] if len(equations) == 1 else tree.Listing(tuple(equations))
+
+
+def _signs_in_front(expr: Expr) -> Expr:
+    """a + (−2)x as a − 2x."""
+    expr = expr.map(_signs_in_front)
+    match expr:
+        case tree.Mul((tree.Neg(first), *rest)):
+            return tree.Neg(tree.Mul((first, *rest)))
+        case tree.Neg(tree.Neg(inner)):
+            return inner
+    return expr

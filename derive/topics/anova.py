@@ -1,0 +1,171 @@
+"""The partition of the total sum of squares, its table, the overall F test and R²."""
+
+from fractions import Fraction
+from typing import Any
+
+from derive.document import text
+from derive.model import symbols as s
+from derive.model.hypothesis import from_equations
+from derive.model.meanings import sums_of_squares
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.notation.numbers import words
+from derive.notation.polynomials import combination, tidy
+from derive.steps.moves import subtract
+from derive.steps.work import Cell, Work
+from derive.topics.common import decision
+from derive.topics.common.findings import finding
+from derive.topics.common.opening import Worked, begin, finish
+from numeric import tree
+from numeric.errors import InputError
+from numeric.tree import Expr, Group, Relation, call, equal
+
+_MOST_PARAMETERS_BY_SUMS = 5
+
+
+def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
+    model = problem.require_linear()
+    if model.p == model.spans_constant:
+        raise InputError("The analysis of variance needs a model with at least one predictor.")
+    work = begin(problem)
+    _partition(work, model)
+    answers = _table(work, model)
+    answers |= _overall_test(work, model, alpha)
+    answers |= _measures(work, model)
+    return finish(work, "Analysis of variance", answers)
+
+
+def _partition(work: Work, model: Model) -> None:
+    y, fit, e = model.response, model.fitted, s.RESIDUAL
+    total, regression, _ = sums_of_squares(model)
+    center = s.mean_of(y) if model.spans_constant else tree.ZERO
+    explained = subtract(fit, center)
+    work.section("The sums of squares")
+    if not model.spans_constant:
+        work.say(
+            "The columns of this model span no constant, so the residuals need not sum to zero. The "
+            "partition then holds only for sums of squares about zero, which are called uncorrected."
+        )
+    work.define(e, y - fit, "the residual")
+    work.define(total, s.over_cases(subtract(y, center) ** 2), "total")
+    work.define(regression, s.over_cases(explained**2), "regression")
+    work.define(s.SSE, s.over_cases(e**2), "error")
+    work.section("Why the cross product vanishes")
+    cross = s.over_cases(explained * e)
+    if model.p <= _MOST_PARAMETERS_BY_SUMS:
+        weighted = [s.over_cases(tidy(x * e)) for x in model.regressors]
+        for product, beta in zip(weighted, model.betas, strict=True):
+            work.prove(product, 0, text("the normal equation for {}", beta))
+        by_columns = combination(model.estimates, weighted)
+    else:
+        work.prove(s.DESIGN.T * s.RESIDUALS, tree.Filled("zeros", ("p", "1")), "the normal equations")
+        by_columns = s.ESTIMATES.T * s.DESIGN.T * s.RESIDUALS
+    if model.spans_constant and (not model.intercept or model.p > _MOST_PARAMETERS_BY_SUMS):
+        work.prove(s.over_cases(e), 0, "the columns span a constant")
+    work.new_display()
+    correction = center * s.over_cases(e) if model.spans_constant else tree.ZERO
+    chain = work.prove(cross, subtract(s.over_cases(fit * e), correction), "sum term by term")
+    chain.to(subtract(by_columns, correction), "write out the fitted value").to(0, "each sum is zero")
+    work.say("Now add and subtract the fitted value inside the total sum of squares.")
+    split = (Group(explained) if model.spans_constant else explained) + e
+    chain = work.prove(total, s.over_cases(split**2), text("since {}", equal(y, fit + e)))
+    chain.to(s.over_cases(explained**2) + 2 * cross + s.over_cases(e**2), "expand the square")
+    chain.to(regression + s.SSE, "the cross product is zero").box()
+
+
+def _table(work: Work, model: Model) -> dict[str, Any]:
+    total, regression, _ = sums_of_squares(model)
+    count = tree.as_expr(model.p - model.spans_constant)
+    freedom = [count, s.N - model.p, s.N - 1 if model.spans_constant else s.N]
+    squares = [regression, s.SSE, total]
+    has_numbers = work.has_data or (work.has_numbers and not _only_ratios(work))
+    work.section("The table")
+    if has_numbers:
+        work.show(*squares)
+    for mean, square, df in zip((s.MSR, s.MSE), squares, freedom, strict=False):
+        chain = work.define(mean, square / df, "a sum of squares over its degrees of freedom")
+        if has_numbers:
+            chain.evaluate()
+
+    def cell(expr: Expr) -> Cell:
+        return work.number(expr) if work.knows(expr) else expr
+
+    means = [cell(s.MSR), cell(s.MSE), ""]
+    rows = zip(("Regression", "Error", "Total"), map(cell, squares), map(cell, freedom), means, strict=True)
+    work.table(("Source", "SS", "df", "MS"), rows, "lrrr")
+    return {
+        name: float(work.value(x))
+        for name, x in zip(("ssr", "sse", "ssto"), squares, strict=True)
+        if has_numbers
+    }
+
+
+def _only_ratios(work: Work) -> bool:
+    """R² and n give the F test, though no sum of squares."""
+    return work.knows(s.R2) and not work.knows(s.SSE)
+
+
+def _null_hypothesis(model: Model) -> list[Relation]:
+    """That the mean is constant, or zero where the columns span no constant."""
+    weights = model.constant or (Fraction(0),) * model.p
+    spanning = [(beta, weight) for beta, weight in zip(model.betas, weights, strict=True) if weight]
+    scaled = [
+        tidy(beta * (tree.as_expr(w.denominator) / w.numerator if w != 1 else 1)) for beta, w in spanning
+    ]
+    zero = [equal(beta, 0) for beta, weight in zip(model.betas, weights, strict=True) if not weight]
+    return [*(equal(scaled[0], other) for other in scaled[1:]), *zero]
+
+
+def _overall_test(work: Work, model: Model, alpha: float) -> dict[str, Any]:
+    work.section("The overall {} test", tree.Sym("F"))
+    null = from_equations(model, _null_hypothesis(model), "")
+    count = tree.as_expr(len(null.rows))
+    decision.state_hypotheses(work, list(null.stated))
+    work.new_display()
+    chain = work.define(s.F_STAR, s.MSR / s.MSE, "the test statistic")
+    if not work.has_numbers:
+        decision.f_rule(work, (count, s.N - model.p), alpha)
+        return {}
+    decision.require_error(work)
+    if _only_ratios(work):
+        if work.value(s.R2) == 1:
+            raise InputError(
+                "With R² = 1 the model fits exactly, so there is no error variance to test against."
+            )
+        chain.to((s.R2 / count) / ((1 - s.R2) / (s.N - model.p)), "divide through by the total")
+    f = chain.evaluate()
+    work.box()
+    decided = decision.decide_f(work, (count, work.number(s.N - model.p)), alpha)
+    alternative = (
+        finding(null)
+        if model.intercept or not model.spans_constant
+        else f"the mean of {model.response_name} is not constant"
+    )
+    decision.conclude(work, s.F_STAR, decided, alternative)
+    return {"f": f, "p_value": decided.p_value}
+
+
+def _measures(work: Work, model: Model) -> dict[str, Any]:
+    total, regression, _ = sums_of_squares(model)
+    freedom = s.N - 1 if model.spans_constant else s.N
+    work.section("How well the model fits")
+    answers = {}
+    for name, symbol, formula, reason in (
+        ("r2", s.R2, regression / total, "the share of the total that is explained"),
+        (
+            "adjusted_r2",
+            s.R2_ADJUSTED,
+            1 - (freedom / (s.N - model.p)) * (s.SSE / total),
+            "adjusted for the number of parameters",
+        ),
+        ("rmse", s.ROOT_MSE, call("sqrt", s.MSE), text("it estimates {}", s.SIGMA)),
+    ):
+        chain = work.define(symbol, formula, reason)
+        if work.knows(symbol):
+            answers[name] = chain.evaluate()
+    if answers:
+        about = "the variation in" if model.spans_constant else "the uncorrected sum of squares of"
+        work.say(
+            "The model accounts for {}% of {} {}.", words(100 * answers["r2"]), about, model.response_name
+        )
+    return answers

@@ -1,0 +1,231 @@
+"""The model in centered predictors, and whether it is the same model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+
+from derive.document import listed, text
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.regression import Regression
+from derive.notation.polynomials import combination, terms
+from derive.notation.symbolic import Bridge
+from derive.steps.moves import collect, subtract
+from derive.steps.work import Work
+from derive.topics.common import fitting
+from derive.topics.common.opening import Worked, begin, finish
+from numeric import tree
+from numeric.errors import InputError
+from numeric.indices import free_indices
+from numeric.tree import Expr, Group, Sym
+
+_MOST_EQUATIONS_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class Centering:
+    means: dict[Sym, Sym]
+    """Each centered variable, and the mean that was taken from it."""
+    regressors: list[Expr]
+    """The centered model's."""
+    originals: list[Expr]
+    """The model's own regressors, written in the centered variables."""
+
+
+def solve(problem: Problem) -> Worked:
+    model, work = problem.require_linear(), begin(problem)
+    work.section("Centering")
+    centering = _center(work, model)
+    starred = [beta.but(mark="*") for beta in model.betas]
+    chain = work.prove(
+        model.response, combination(model.betas, centering.originals) + s.ERROR, "add each mean back"
+    )
+    forward = _map(model, centering, centering.originals, centering.regressors, model.betas)
+    fit = Regression(
+        model.response,
+        tuple(centering.regressors),
+        tuple(b.but(mark="*") for b in model.estimates),
+        s.SSE.but(mark="*"),
+    )
+    if forward is None:
+        spread = collect(
+            combination(model.betas, centering.originals), lambda x: bool(free_indices(x)), wanted_first=False
+        )
+        chain.to(spread + s.ERROR, "multiply out and collect")
+        answers = _changed(work, model, centering, spread, fit)
+    else:
+        grouped = [Group(c) if isinstance(c, tree.Add) else c for c in forward]
+        reason = "multiply out and collect" + (
+            ", since the indicators add to 1" if model.dependencies else ""
+        )
+        chain.to(combination(grouped, centering.regressors) + s.ERROR, reason)
+        _parameter_maps(work, model, centering, forward, starred)
+        answers = _same_fit(work, model, forward, fit)
+    return finish(work, "The centered model", answers)
+
+
+def _center(work: Work, model: Model) -> Centering:
+    """Indicators, and pieces that an indicator switches on, keep their values."""
+    indicators = {variable.symbol for variable in model.variables if not variable.is_numeric}
+    switches = {variable.symbol for variable in model.variables if variable.formula}
+    bases: dict[Expr, Sym | None] = {}
+    for regressor in model.regressors:
+        for factor in tree.factors_of(regressor) if switches.isdisjoint(regressor.walk()) else ():
+            if free_indices(base := _base(factor)) and indicators.isdisjoint(base.walk()):
+                bases[base] = base if isinstance(base, Sym) else None
+    if not bases:
+        raise InputError(f'The model "{model.text}" has no numeric predictor to center.')
+    work.say("Take from each numeric predictor its mean. Powers and products are formed after centering.")
+    unnamed = [base for base, name in bases.items() if name is None]
+    centered: dict[Expr, Expr] = {}
+    means: dict[Sym, Sym] = {}
+    for base, name in bases.items():
+        if name is None:
+            name = Sym("W", str(unnamed.index(base) + 1) if len(unnamed) > 1 else "", ("i",))
+            if name.family not in work.theory.definitions:
+                work.define(name, base, "let this be a predictor")
+        small = centered[base] = name.but(name=name.name.lower())
+        means[small] = s.mean_of(name)
+        work.define(small, name - means[small], "let this be the centered predictor")
+    work.new_display()
+    restored = {
+        base: Group(small + means[small]) for base, small in centered.items() if isinstance(small, Sym)
+    }
+
+    def rewritten(changes: dict[Expr, Any]) -> list[Expr]:
+        return [
+            tree.multiply(_with_base(f, changes) for f in tree.factors_of(x))
+            if switches.isdisjoint(x.walk())
+            else x
+            for x in model.regressors
+        ]
+
+    return Centering(means, rewritten(centered), rewritten(restored))
+
+
+def _base(factor: Expr) -> Expr:
+    is_power = (
+        isinstance(factor, tree.Pow)
+        and isinstance(factor.exponent, tree.Num)
+        and factor.exponent.text.isdigit()
+    )
+    return factor.children[0] if is_power else factor
+
+
+def _with_base(factor: Expr, changes: dict[Expr, Expr]) -> Expr:
+    base = _base(factor)
+    return changes.get(base, base) if base is factor else changes.get(base, base) ** factor.children[1]
+
+
+def _map(
+    model: Model, centering: Centering, source: list[Expr], target: list[Expr], symbols: list[Sym]
+) -> list[Expr] | None:
+    """Coefficients on the target regressors that give Σ symbol × source, or None if there are none."""
+    bridge = Bridge([*symbols, *centering.means.values()])
+    dependent = {d.symbol: d.body for d in model.dependencies}
+    columns: list[dict[Expr, Any]] = []
+    for expr in (*target, combination(symbols, source)):
+        columns.append({})
+        for term in terms(tree.substitute(expr, dependent), expand=True):
+            constant, monomial = term.split(lambda factor: bool(free_indices(factor)))
+            columns[-1][monomial] = columns[-1].get(monomial, 0) + bridge.to_sympy(constant.expr)
+    monomials = dict.fromkeys(monomial for column in columns for monomial in column)
+    system = sympy.Matrix([[column.get(monomial, 0) for column in columns] for monomial in monomials])
+    reduced, pivots = system.to_DM().to_field().rref()
+    if len(target) in pivots:
+        return None
+    return [bridge.from_sympy(sympy.expand(entry)) for entry in reduced.to_Matrix()[: len(target), -1]]
+
+
+def _parameter_maps(
+    work: Work, model: Model, centering: Centering, forward: list[Expr], starred: list[Sym]
+) -> None:
+    work.section("The new parameters")
+    work.say("Name each coefficient.")
+    for new, formula in zip(starred, forward, strict=True):
+        work.define(new, formula, "let this be the new parameter")
+    work.new_display()
+    work.prove(
+        model.response, combination(starred, centering.regressors) + s.ERROR, "the centered model"
+    ).box()
+    work.say("Solving for the old parameters gives the way back, so the two forms are one model.")
+    backward = _map(model, centering, centering.regressors, centering.originals, starred)
+    assert backward is not None
+    for old, formula in zip(model.betas, backward, strict=True):
+        work.prove(old, formula, "solve")
+
+
+def _same_fit(work: Work, model: Model, forward: list[Expr], fit: Regression) -> dict[str, Any]:
+    work.section("The fitted values are equal")
+    work.say("Apply the same map to the estimates.")
+    formulas = dict(zip(fit.estimates, map(model.at_estimates, forward), strict=True))
+    for estimate, formula in formulas.items():
+        work.define(estimate, formula, "let this be the new estimate")
+    work.new_display()
+    work.prove(fit.fit, model.at_estimates(model.mean), "the same algebra, backwards").to(
+        model.fitted, "the original fit"
+    )
+    work.say("The residuals are therefore the same, and they satisfy the centered model's normal equations.")
+    for regressor in fit.regressors[:_MOST_EQUATIONS_SHOWN]:
+        weighted = s.RESIDUAL if regressor == tree.ONE else regressor * s.RESIDUAL
+        work.prove(s.over_cases(weighted), 0, "from the original normal equations")
+    if model.intercept and all(
+        isinstance(x, Sym) and x.name.islower() for x in fit.regressors if x != tree.ONE
+    ):
+        work.prove(
+            model.intercept.estimate.but(mark="*"),
+            s.mean_of(model.response),
+            "each centered predictor sums to zero",
+        )
+    if not work.has_numbers:
+        return {"equivalent": True}
+    work.section("The fit")
+    fitting.fitted_equation(work, model)
+    refit = Regression(fit.response, fit.regressors, tuple(b.but(of="refit") for b in fit.estimates), fit.sse)
+    work.fit(refit)
+    centered = [
+        work.prove(estimate, formula, "from above").evaluate(second=refitted)
+        for (estimate, formula), refitted in zip(formulas.items(), refit.estimates, strict=True)
+    ]
+    work.new_display()
+    work.with_numbers(model.fitted, fit.fit, "the centered fit")
+    return {
+        "equivalent": True,
+        "coefficients": fitting.coefficients(work, model),
+        "centered_coefficients": centered,
+    }
+
+
+def _changed(work: Work, model: Model, centering: Centering, spread: Expr, fit: Regression) -> dict[str, Any]:
+    def monomials(expr: Expr) -> list[Expr]:
+        return [term.split(lambda x: bool(free_indices(x)))[1] for term in terms(expr, expand=True)]
+
+    present = {monomial for regressor in centering.regressors for monomial in monomials(regressor)}
+    lacking = [x for x in dict.fromkeys(monomials(spread)) if x not in present]
+    work.section("Centering changes this model")
+    work.say(
+        "The centered model has terms in {} alone. The original also needs {}, so the two are "
+        "different models unless the means involved are zero.",
+        listed([x if x != tree.ONE else "a constant" for x in centering.regressors]),
+        listed([text("a term in {}", x) if x != tree.ONE else "a constant" for x in lacking]),
+    )
+    if not work.has_data:
+        return {"equivalent": False}
+    work.fit(fit)
+    other = model.fitted.but(mark="*")
+    work.theory.define(tree.Definition(other, fit.fit))
+    fitting.fitted_equation(work, model)
+    work.with_numbers(other, fit.fit, "the centered model's fit")
+    work.show(s.SSE, fit.sse, reason="one from each fit")
+    is_same = work.value(s.over_cases(subtract(model.fitted, other) ** 2)) == 0
+    work.say(
+        "In these data the fitted values happen to be equal." if is_same else "The fitted values differ."
+    )
+    centered = [float(work.value(estimate)) for estimate in fit.estimates]
+    return {
+        "equivalent": is_same,
+        "coefficients": fitting.coefficients(work, model),
+        "centered_coefficients": centered,
+    }

@@ -1,0 +1,1 @@
+"""Passages that several topics share."""

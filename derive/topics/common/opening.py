@@ -1,0 +1,105 @@
+"""How every solution begins and ends: the model, what its symbols stand for, and the answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from derive.document import Code, Document, Inline, Text, listed, text
+from derive.model import symbols as s
+from derive.model.figures import predictors
+from derive.model.model import Model, Variable
+from derive.model.problem import Problem
+from derive.model.terms import columns_in
+from derive.steps.work import Work
+from numeric import tree
+from numeric.tree import Sym, equal
+
+
+@dataclass(frozen=True)
+class Worked:
+    document: Document
+    answers: Mapping[str, Any]
+
+
+def finish(work: Work, title: str, answers: Mapping[str, Any]) -> Worked:
+    return Worked(work.document(text(title)), answers)
+
+
+def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:
+    work, model = Work(problem.setting()), problem.model
+    work.section(heading)
+    work.say("For {}, let {}.{}", Code(model.text), _legend(problem), _source(problem))
+    if model.is_large:
+        rows = [(p.symbol, p.regressor, p.label) for p in model.parameters]
+        work.table(("Parameter", "Multiplies", "Term"), rows, "lll")
+    if model.response_formula:
+        work.define(model.response, model.response_formula, "let this be the response")
+    if model.is_large or in_matrices:
+        work.restate(s.RESPONSES, s.DESIGN * s.BETAS + s.ERRORS, "the model, in matrix form")
+    else:
+        work.restate(model.response, model.mean + s.ERROR, "the model")
+    if given := work.setting.given:
+        name_predictors(work, model)
+        figures = [equal(quantity, figure.typed) for quantity, figure in given.figures.items()]
+        work.suppose(tree.Listing(tuple(figures)), "given")
+    return work
+
+
+def name_predictors(work: Work, model: Model) -> list[Sym]:
+    """One symbol for each slope's regressor, so that it has a mean to write."""
+    names = predictors(model)
+    for name, parameter in zip(names, model.slopes, strict=True):
+        if name != parameter.regressor and name.family not in work.theory.definitions:
+            work.define(name, parameter.regressor, "let this be a predictor")
+    return names
+
+
+def _meaning(variable: Variable) -> str:
+    if variable.contrast:
+        return (
+            f"1 where {variable.name} is {variable.level}, −1 where it is {variable.contrast} and 0 elsewhere"
+        )
+    if variable.level is not None:
+        return f"the indicator that {variable.name} is {variable.level}"
+    return variable.name if variable.is_numeric else f"the indicator that {variable.name}"
+
+
+def _legend(problem: Problem) -> Text:
+    model = problem.model
+    response = columns_in(model.response_source)[0] if model.response_formula else model.response_name
+    items: list[Inline | Text] = [text("{} be {}", s.Y.at(), response)]
+    listed_variables = [v for v in model.variables if not (model.is_large and v.symbol in model.regressors)]
+    items += [text("{} {}", v.symbol.at(), _meaning(v)) for v in listed_variables]
+    return listed(items)
+
+
+def _source(problem: Problem) -> Text:
+    if problem.table is None:
+        counts = [f"{len(levels)} levels of {name}" for name, levels in problem.model.levels.items()]
+        return text(" The derivation is written for {}.", listed(list(counts))) if counts else ()
+    rows, dropped = len(problem.sample.table), problem.left_out
+    sentence = text(" The data are the {} cases of {}.", equal(s.N, rows), problem.table.name)
+    if not dropped:
+        return sentence
+    return (
+        *sentence,
+        f" {dropped} row{'s' * (dropped > 1)} with a missing value {'are' if dropped > 1 else 'is'} "
+        "left out of every fit.",
+    )
+
+
+def state_assumptions(work: Work) -> None:
+    work.say(
+        "The predictors are fixed. The errors have mean zero and a common variance, and are uncorrelated:"
+    )
+    work.restate(tree.Expectation(s.ERROR), tree.ZERO, "assumption")
+    work.restate(tree.Variance(s.ERROR), s.SIGMA2, "assumption")
+    work.restate(tree.Covariance(s.ERROR, s.ERROR.at("j")), tree.ZERO, "assumption, for two different cases")
+
+
+def state_matrices(work: Work, model: Model) -> None:
+    work.say(
+        "Stack the cases: {} holds the responses, {} the {} parameters, and {} one row of predictors "
+        "for each case.",
+        s.RESPONSES, s.BETAS, equal(s.P, model.p), s.DESIGN,
+    )  # fmt: skip

@@ -1,0 +1,89 @@
+"""The options of `derive solve`. Each has one name on the command line, in an exam file and in Python."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from derive.topics import Topic
+from numeric.errors import InputError, suggestion
+
+Pairs = str | Mapping[str, object]
+"""Text such as "b0=1, b1=2", or the same as a dict."""
+
+
+class Options(TypedDict, total=False):
+    columns: str | Sequence[str]
+    given: Pairs
+    reference: Pairs
+    coding: Literal["treatment", "effect"]
+    alpha: float
+    hypothesis: str
+    guess: Pairs
+    truth: Pairs
+
+
+class Option(NamedTuple):
+    kind: Literal["text", "names", "pairs", "probability", "count", "flag"]
+    help: str
+    choices: tuple[str, ...] = ()
+
+
+COMMON = ("columns", "given", "reference", "coding")
+OPTIONS = {
+    "columns": Option("names", 'the names of the columns of a file with no header: "size, hours"'),
+    "given": Option("pairs", 'summary figures in place of data: "sse=94.82, ssr=23.34, n=43"'),
+    "reference": Option("pairs", 'a factor\'s reference level: "type=stock"'),
+    "coding": Option("text", "how factors are coded (default: treatment)", ("treatment", "effect")),
+    "alpha": Option("probability", "the significance level (default: 0.05)"),
+    "hypothesis": Option("text", '"b1 = b2", "b2 = b3 = 0", "b1 + 2*b2 = 1, b3 = 0", "group = 0"'),
+    "guess": Option("pairs", 'parameter values to score: "b0=1, b1=2"'),
+    "truth": Option("pairs", 'the true parameter values: "b1=3, sigma=50"'),
+}
+
+
+def checked(topic: Topic, options: Mapping[str, object]) -> dict[str, Any]:
+    """The options that are set, each of its own type."""
+    found = {name: value for name, value in options.items() if value is not None}
+    for name in found:
+        if name not in OPTIONS:
+            raise InputError(f"There is no option '{name}'. {suggestion(name, (*topic.options, *COMMON))}")
+        if name not in (*topic.options, *COMMON):
+            own = (
+                f"Its own options are: {', '.join(topic.options)}."
+                if topic.options
+                else "It has no options of its own."
+            )
+            raise InputError(f"The topic {topic.name} does not take --{name}. {own}")
+    for name in topic.required:
+        if name not in found:
+            raise InputError(f"The topic {topic.name} needs --{name}: {OPTIONS[name].help}.")
+    return {name: _converted(name, value) for name, value in found.items()}
+
+
+def _converted(name: str, value: object) -> Any:
+    option = OPTIONS[name]
+    match option.kind, value:
+        case "text", str() if option.choices and value not in option.choices:
+            raise InputError(f"--{name} cannot be '{value}'. {suggestion(value, option.choices)}")
+        case ("text" | "names" | "pairs", str()) | ("pairs", Mapping()) | ("flag", bool()):
+            return value
+        case "names", list() | tuple():
+            return [str(item) for item in value]
+        case "text", int() | float():
+            return str(value)
+        case "count", str() | int() if str(value).isascii() and str(value).isdigit() and len(str(value)) < 20:
+            return int(value)
+        case "probability", str() | float() if 1e-8 <= _number(value) <= 1 - 1e-8:
+            return float(value)
+    wanted = {
+        "probability": "a number between 0 and 1, such as 0.05",
+        "count": "a whole number",
+        "flag": "true or false",
+    }
+    raise InputError(f"--{name} must be {wanted.get(option.kind, 'text')}, not {value!r}.")
+
+
+def _number(value: str | float) -> float:
+    try:
+        return float(value)
+    except ValueError:
+        return -1.0

@@ -1,0 +1,254 @@
+"""The general linear test: substitute the hypothesis, fit the reduced model, and compare the two fits."""
+
+from dataclasses import replace
+from typing import Any
+
+from derive.document import Text, listed, text
+from derive.model import symbols as s
+from derive.model.hypothesis import Hypothesis, read_hypothesis
+from derive.model.meanings import XTX, XTX_INVERSE
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.notation.numbers import exactly
+from derive.notation.polynomials import combination
+from derive.steps.moves import subtract
+from derive.steps.work import Work
+from derive.topics.common import decision, fitting
+from derive.topics.common.findings import finding
+from derive.topics.common.opening import Worked, begin, finish
+from numeric import tree
+from numeric.errors import InputError
+from numeric.tree import Definition, Expr, Group, Sym, call, equal
+
+_MOST_PARAMETERS_BY_SUMS = 4
+
+
+def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
+    null = read_hypothesis(problem.require_linear(), hypothesis)
+    recoded = _main_effects(null) if not problem.is_effect_coded else []
+    if recoded:
+        problem = replace(problem, is_effect_coded=True)
+        null = read_hypothesis(problem.model, hypothesis)
+    work = begin(problem, "Full model")
+    if recoded:
+        work.say(
+            "Because {} also interacts with another factor, the factors are in sum-to-zero coding. "
+            "The test is then of the ANOVA main effect, an average over the other factor's levels.",
+            listed(list(recoded)),
+        )
+    work.section("Hypotheses")
+    decision.state_hypotheses(work, list(null.stated))
+    if len(null.rows) < len(null.stated):
+        work.say(
+            "Only {} of these restrictions {} independent; the rest follow.",
+            len(null.rows),
+            "are" if len(null.rows) > 1 else "is",
+        )
+    _reduced_model(work, null)
+    answers = _statistic(work, null, alpha)
+    if len(null.rows) == 1:
+        _as_t_test(work, null)
+    return finish(work, "The general linear test", answers)
+
+
+def _main_effects(null: Hypothesis) -> list[str]:
+    """The tested terms that sit inside an interaction with a further factor."""
+    model = null.model
+    found = [
+        term.name
+        for term in null.whole_terms
+        if any(term.key < other.key and len(other.factors) > len(term.factors) for other in model.terms)
+    ]
+    whole = {p.symbol for term in null.whole_terms for p in model.of_term(term)}
+    if found and any(
+        not whole.issuperset(node for node in r.walk() if isinstance(node, Sym)) for r in null.stated
+    ):
+        raise InputError(
+            f"{found[0]} is tested as an ANOVA main effect, in sum-to-zero coding, which changes "
+            "what the other "
+            "coefficients in the hypothesis mean. Add --coding effect if that is what you intend."
+        )
+    return found
+
+
+def _reduced_model(work: Work, null: Hypothesis) -> None:
+    model, reduced = null.model, null.reduced()
+    work.section("Reduced model")
+    known, regressors = null.reduction()
+    solved: dict[Expr, Expr] = {d.symbol: d.body for d in null.solutions}
+    with work.supposing(null):
+        for definition in null.solutions:
+            as_stated = {equal(definition.symbol, definition.body), equal(definition.body, definition.symbol)}
+            if as_stated.isdisjoint(null.stated):
+                work.prove(definition.symbol, definition.body, text("solve {}", s.NULL))
+        names = _common_value(work, model, solved)
+        free = [tree.substitute(beta, names) for beta in regressors]
+        mean = combination(free, regressors.values())
+        chain = work.chain(model.response)
+        if not model.is_large:
+            values = {beta: tree.substitute(solved.get(beta, beta), names) for beta in model.betas}
+            protected = {
+                beta: Group(v) if isinstance(v, tree.Add | tree.Neg) else v for beta, v in values.items()
+            }
+            chain.to(tree.substitute(model.mean, protected) + s.ERROR, text("substitute {}", s.NULL))
+        chain.to(
+            tree.add([*(x for x in (mean, known) if x != tree.ZERO), s.ERROR]),
+            "collect each parameter's terms",
+        )
+        if known != tree.ZERO:
+            work.prove(
+                reduced.response, mean + s.ERROR if free else s.ERROR, "move what is known to the left"
+            )
+        work.box()
+    work.say("{}", _instruction(reduced.response, list(regressors.values())))
+
+
+def _common_value(work: Work, model: Model, solved: dict[Expr, Expr]) -> dict[Expr, Expr]:
+    """Slopes that are set equal share a new name."""
+    shared = {value for value in solved.values() if isinstance(value, Sym)}
+    if len(shared) != 1 or (model.intercept and model.intercept.symbol in shared):
+        return {}
+    (beta,) = shared
+    common = beta.but(label="c")
+    work.define(common, beta, "let this be the common value")
+    return {beta: common}
+
+
+def _instruction(response: Expr, regressors: list[Expr]) -> Text:
+    predictors = [x for x in regressors if x != tree.ONE]
+    if not regressors:
+        return text("No parameter is left to estimate: the residuals are {}.", response)
+    if not predictors:
+        return text("So fit a constant alone to {}.", response)
+    origin = "" if tree.ONE in regressors else ", with no intercept"
+    if len(predictors) > 7:
+        return text("So regress {} on these {} predictors{}.", response, len(predictors), origin)
+    return text(
+        "So regress {} on {}{}{}.",
+        response,
+        "the single predictor " * (len(predictors) == 1),
+        listed(list(predictors)),
+        origin,
+    )
+
+
+def _statistic(work: Work, null: Hypothesis, alpha: float) -> dict[str, Any]:
+    model, reduced, restrictions = null.model, null.reduced(), len(null.rows)
+    work.fit(reduced)
+    freedom = subtract(s.N, tree.as_expr(model.p - restrictions))
+    work.theory.define(Definition(s.DF_REDUCED, freedom))
+    formula = ((s.SSE_REDUCED - s.SSE_FULL) / (s.DF_REDUCED - s.DF_FULL)) / (s.SSE_FULL / s.DF_FULL)
+    work.section("The two fits")
+    if work.has_data:
+        _fitted_equations(work, null)
+    elif given := work.setting.given:
+        given.relate(equal(s.DF_REDUCED, freedom), equal(s.DF_REDUCED, s.DF_FULL + restrictions))
+        given.relate(*_reduced_sse(null))
+    work.say(
+        "Each fit leaves a sum of squared residuals, with one degree of freedom lost for each parameter."
+    )
+    answers: dict[str, Any] = {}
+    for name, sse, df, body in (
+        ("full", s.SSE_FULL, s.DF_FULL, s.N - model.p),
+        ("reduced", s.SSE_REDUCED, s.DF_REDUCED, freedom),
+    ):
+        if work.has_data:
+            answers[f"sse_{name}"] = work.chain(sse).evaluate(f"the {name} model")
+        elif work.has_numbers:
+            answers[f"sse_{name}"] = float(work.value(sse))
+        chain = work.define(df, body, f"the {name} model")
+        if work.has_numbers:
+            answers[f"df_{name}"] = round(
+                chain.evaluate(text("with {}", equal(s.N, work.number(s.N))) if work.knows(s.N) else "given")
+            )
+    work.section("Test statistic")
+    chain = work.define(s.F_STAR, formula, "the general linear test")
+    if not work.has_numbers:
+        decision.f_rule(work, (tree.as_expr(restrictions), s.N - model.p), alpha)
+        return {}
+    if answers["sse_reduced"] < answers["sse_full"]:
+        raise InputError(
+            "The given figures make the reduced model's SSE smaller than the full model's, which cannot be."
+        )
+    decision.require_error(work)
+    answers["f"] = chain.evaluate(second=_by_matrices(null))
+    work.box()
+    work.section("Decision")
+    decided = decision.decide_f(work, (tree.as_expr(restrictions), tree.as_expr(answers["df_full"])), alpha)
+    decision.conclude(work, s.F_STAR, decided, finding(null))
+    return answers | {"p_value": decided.p_value, "critical_value": decided.critical_value}
+
+
+def _reduced_sse(null: Hypothesis) -> list[tree.Relation]:
+    """Other ways for summary figures to give the reduced model's SSE."""
+    model, reduced = null.model, null.reduced()
+    found = []
+    if reduced.response == model.response and reduced.regressors == (tree.ONE,):
+        found.append(equal(s.SSE_REDUCED, s.SSTO))
+    if len(null.rows) == 1 and isinstance(estimate := null.combination(model.estimates), Sym):
+        gap = subtract(estimate, exactly(null.rows[0][-1]))
+        found.append(equal(s.SSE_REDUCED, s.SSE + s.MSE * (gap / call("s", estimate)) ** 2))
+    return found
+
+
+def _fitted_equations(work: Work, null: Hypothesis) -> None:
+    model, reduced = null.model, null.reduced()
+    fitting.fitted_equation(work, model)
+    known = null.reduction()[0]
+    mean = tree.add(x for x in (reduced.fit, known) if x != tree.ZERO)
+    fitted = model.fitted.but(of="R")
+    work.theory.define(Definition(fitted, mean))
+    work.with_numbers(fitted, mean, "the reduced model's fit")
+
+
+def _by_matrices(null: Hypothesis) -> Expr:
+    """F from the full fit alone, as a check on the reduced model."""
+    weights = tree.Grid(tuple(tuple(map(exactly, row[:-1])) for row in null.rows))
+    gap = weights * s.ESTIMATES - tree.column(exactly(row[-1]) for row in null.rows)
+    return gap.T * tree.Inverse(weights * XTX_INVERSE * weights.T) * gap / (len(null.rows) * s.MSE)
+
+
+def _as_t_test(work: Work, null: Hypothesis) -> None:
+    model = null.model
+    estimate, value = null.combination(model.estimates), exactly(null.rows[0][-1])
+    gap, variance = subtract(estimate, value), call("s2", estimate)
+    weights = tree.column(map(exactly, null.rows[0][:-1]))
+    work.section("The same test as a {} test", Sym("t"))
+    if model.p <= _MOST_PARAMETERS_BY_SUMS:
+        work.say("With one restriction, the rise in the error sum of squares is a single square.")
+        work.prove(s.SSE_REDUCED - s.SSE_FULL, s.MSE * (gap**2 / variance), "write out both fits")
+        work.prove(s.F_STAR, gap**2 / variance, text("divide by {}", s.MSE))
+        work.say("That is the square of the {} statistic.", Sym("t"))
+    else:
+        _one_square(work)
+    chain = work.define(s.T_STAR, gap / call("s", estimate), "the estimate over its standard error")
+    if work.has_data:
+        work.settle(call("s", estimate), call("sqrt", s.MSE * (weights.T * XTX_INVERSE * weights)))
+    if work.has_numbers and work.knows(gap, call("s", estimate)):
+        chain.evaluate()
+        work.chain(s.T_STAR**2).evaluate(text("this is {}", s.F_STAR), second=s.F_STAR)
+
+
+def _one_square(work: Work) -> None:
+    """Complete the square, for any number of predictors."""
+    c, d = Sym("c", shape=("p", "1")), Sym("d", shape=("p", "1"))
+    gap, spread = c.T * s.ESTIMATES - c.T * s.BETAS, c.T * XTX_INVERSE * c
+    error = s.RESPONSES - s.DESIGN * s.BETAS
+    work.say(
+        "A single restriction fixes the value of {} for some vector {}. For any {}:",
+        c.T * s.BETAS,
+        c,
+        s.BETAS,
+    )
+    work.define(d, s.ESTIMATES - s.BETAS - (gap / spread) * XTX_INVERSE * c, "let this be the remainder")
+    chain = work.prove(
+        error.T * error,
+        s.SSE + (s.ESTIMATES - s.BETAS).T * XTX * (s.ESTIMATES - s.BETAS),
+        "the normal equations",
+    )
+    chain.to(s.SSE + gap**2 / spread + d.T * XTX * d, "complete the square")
+    work.say(
+        "The last term is a sum of squares, and the reduced fit makes it zero. So the middle term is {}, "
+        "and dividing it by {} shows that {} is the square of the {} statistic.",
+        s.SSE_REDUCED - s.SSE_FULL, s.MSE, s.F_STAR, Sym("t"),
+    )  # fmt: skip

@@ -1,0 +1,61 @@
+"""Ball arithmetic: each number carries a rigorous bound on its own rounding error."""
+
+from contextlib import AbstractContextManager
+from decimal import Context, Decimal
+from fractions import Fraction
+from typing import Any
+
+import flint
+
+Ball = Any
+PRECISION = 512
+"""Bits. The normal equations of NIST's Filip data use up about 100, and a second derivative 256."""
+
+_SIXTY_DIGITS = Context(prec=60)
+
+
+def precise() -> AbstractContextManager[None]:
+    context: AbstractContextManager[None] = flint.ctx.workprec(PRECISION)
+    return context
+
+
+def ball(value: Fraction | int | float, radius: Fraction | float = 0) -> Ball:
+    middle = flint.fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+    with precise():
+        return flint.arb(middle) + flint.arb(0, float(radius)) if radius else flint.arb(middle)
+
+
+def fraction(value: Ball) -> Fraction:
+    """The number that a narrow ball stands for: zero if it may be, else its middle to 60 digits."""
+    if value.contains(0):
+        return Fraction(0)
+    mantissa, exponent = map(int, value.mid().man_exp())
+    exact = mantissa * Fraction(2) ** exponent
+    return Fraction(_SIXTY_DIGITS.divide(Decimal(exact.numerator), Decimal(exact.denominator)))
+
+
+def power(base: Ball, exponent: Ball) -> Ball:
+    if not (exponent.is_integer() and abs(exponent) <= 1024):
+        return base**exponent
+    # FLINT's general power is NaN for a ball that holds zero.
+    whole = int(exponent.unique_fmpz())
+    if whole < 0:
+        return 1 / power(base, -exponent)
+    result = flint.arb(1)
+    for bit in f"{whole:b}":
+        result = result * result * base if bit == "1" else result * result
+    return result
+
+
+def apply(name: str, value: Ball) -> Ball:
+    match name:
+        case "abs":
+            return abs(value)
+        case "log10" | "log2":
+            return value.log_base(int(name.removeprefix("log")))
+        case "sqrt" if value.contains(0):
+            return abs(value).abs_upper().sqrt() * flint.arb(0, 1)
+    return getattr(value, name)()
+
+
+FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt", "abs", "sin", "cos")

@@ -1,0 +1,107 @@
+"""Least squares by two routes that share nothing: the normal equations in rationals, and QR in floats."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import flint
+import numpy as np
+
+from numeric.exact import Exact, Floats
+
+_COLLINEAR = Fraction(1, 10**26)
+"""The share of a column's squared length below which what other columns leave of it is only rounding."""
+
+
+def _rows(matrix: Any) -> list[list[Fraction]]:
+    return [[Fraction(int(entry.p), int(entry.q)) for entry in row] for row in matrix.tolist()]
+
+
+def _matrix(rows: Sequence[Sequence[Fraction]]) -> Any:
+    return flint.fmpq_mat([[flint.fmpq(entry.numerator, entry.denominator) for entry in row] for row in rows])
+
+
+def cross_products(columns: Sequence[Exact]) -> list[list[Fraction]]:
+    entries = [entry for column in columns for entry in column.numerators.tolist()]
+    stacked = flint.fmpz_mat(len(columns), len(columns[0]), entries)
+    scaled = (stacked * stacked.transpose()).tolist()
+    return [
+        [
+            Fraction(int(entry), left.denominator * right.denominator)
+            for entry, right in zip(row, columns, strict=True)
+        ]
+        for row, left in zip(scaled, columns, strict=True)
+    ]
+
+
+class ExactFit:
+    """Made from the cross products of the regressors and, last, the response."""
+
+    def __init__(self, products: list[list[Fraction]]) -> None:
+        self.xtx = [row[:-1] for row in products[:-1]]
+        self.xty = products[-1][:-1]
+        self._yty = products[-1][-1]
+
+    @cached_property
+    def coefficients(self) -> list[Fraction]:
+        if not self.xty:
+            return []
+        return [
+            entry for (entry,) in _rows(_matrix(self.xtx).solve(_matrix([[value] for value in self.xty])))
+        ]
+
+    @cached_property
+    def inverse(self) -> list[list[Fraction]]:
+        return _rows(_matrix(self.xtx).inv())
+
+    @cached_property
+    def sse(self) -> Fraction:
+        return self._yty - sum(b * product for b, product in zip(self.coefficients, self.xty, strict=True))
+
+    def first_dependency(self) -> tuple[int, list[int]] | None:
+        """The first regressor that earlier ones determine, and which of them it takes."""
+        for at in range(len(self.xtx)):
+            earlier = ExactFit([row[: at + 1] for row in self.xtx[: at + 1]])
+            length = self.xtx[at][at]
+            if earlier.sse <= _COLLINEAR * length:
+                shares = [b * b * self.xtx[k][k] for k, b in enumerate(earlier.coefficients)]
+                return at, [k for k, share in enumerate(shares) if share > length / 10**18]
+        return None
+
+
+class QRFit:
+    def __init__(self, design: Floats, response: Floats) -> None:
+        # Scaling to unit columns keeps a column of large numbers from swamping the others.
+        self._scale = np.linalg.norm(design, axis=0)
+        self.basis, self._triangle = np.linalg.qr(design / self._scale)
+        projected = self.basis.T @ response
+        self.coefficients: Floats = np.linalg.solve(self._triangle, projected) / self._scale
+        self.residuals: Floats = response - self.basis @ projected
+        self.sse = float(self.residuals @ self.residuals)
+
+    @cached_property
+    def inverse(self) -> Floats:
+        root = np.linalg.inv(self._triangle) / self._scale[:, None]
+        return np.asarray(root @ root.T)
+
+    @cached_property
+    def leverages(self) -> Floats:
+        return np.asarray((self.basis**2).sum(axis=1))
+
+
+def spanning_rows(design: Floats, count: int) -> list[int]:
+    """About `count` rows, spread over the data, on which the columns are still independent."""
+    length, width = design.shape
+    if length <= count:
+        return list(range(length))
+    rest = np.linalg.qr(design / np.linalg.norm(design, axis=0))[0]
+    rows = set()
+    for _ in range(width):
+        row = int((rest**2).sum(axis=1).argmax())
+        rows.add(row)
+        direction = rest[row] / np.linalg.norm(rest[row])
+        rest = rest - np.outer(rest @ direction, direction)
+    others = np.setdiff1d(np.arange(length), list(rows))
+    spread = np.linspace(0, len(others) - 1, count - len(rows)).astype(int)
+    return sorted(rows | set(others[spread].tolist()))

@@ -1,0 +1,19 @@
+"""The numeric witness: evaluates both sides of a step as they are written, with sums as array sums."""
+
+from numeric.witness.arithmetic import BALLS, FLOATS
+from numeric.witness.compare import Comparison, compare
+from numeric.witness.evaluator import Evaluator
+from numeric.witness.values import Nonconforming, Unsupported
+from numeric.witness.world import Noise, World
+
+__all__ = [
+    "BALLS",
+    "FLOATS",
+    "Comparison",
+    "Evaluator",
+    "Noise",
+    "Nonconforming",
+    "Unsupported",
+    "World",
+    "compare",
+]

@@ -1,0 +1,55 @@
+"""Whether two sides agree in one world. Ball arithmetic leaves no tolerance to choose."""
+
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from numeric import balls
+from numeric.tree import Expr
+from numeric.witness import values
+from numeric.witness.evaluator import Evaluator
+from numeric.witness.values import Nonconforming
+
+_WIDEST_TRUSTED = 1e-11
+
+
+@dataclass(frozen=True)
+class Comparison:
+    outcome: Literal["agree", "differ", "undefined"]
+    discrepancy: float = 0.0
+    """Where they agree: the largest gap, relative to the larger side or to 1."""
+    left: balls.Ball = None
+    right: balls.Ball = None
+    where: dict[str, int] = field(default_factory=dict)
+    """Where they differ: each free index's value, and a matrix's row and column, counted from 1."""
+
+
+def compare(evaluator: Evaluator, left: Expr, right: Expr) -> Comparison:
+    """Two different free indices name two different cases. May raise `Unsupported`."""
+    sides = evaluator.evaluate(left), evaluator.evaluate(right)
+    is_zero = [side.data.size == 1 and side.data.item() == 0 for side in sides]
+    if sides[0].shape != sides[1].shape and not any(is_zero):
+        raise Nonconforming(
+            "the left side is {} × {} and the right side {} × {}".format(*sides[0].shape, *sides[1].shape)
+        )
+    arrays, axes = values.aligned(sides)
+    first, second = np.broadcast_arrays(*arrays)
+    alike = [(a, b) for a, b in combinations(range(len(axes)), 2) if first.shape[a] == first.shape[b]]
+    names = axes if first.shape[-2:] == (1, 1) else (*axes, "row", "column")
+    largest, undefined = 0.0, False
+    with balls.precise():
+        for place in np.ndindex(first.shape):
+            if any(place[a] == place[b] for a, b in alike):
+                continue
+            a, b = first[place], second[place]
+            gap = a - b
+            if gap.is_finite() and not gap.contains(0):
+                return Comparison(
+                    "differ", 0.0, a, b, {name: at + 1 for name, at in zip(names, place, strict=False)}
+                )
+            width = float(gap.abs_upper() / (abs(a) + 1))
+            undefined |= not width < _WIDEST_TRUSTED
+            largest = max(largest, width)
+    return Comparison("undefined") if undefined else Comparison("agree", largest)

@@ -1,0 +1,322 @@
+"""Evaluates a tree in a world, node by node. It knows no identity and rearranges nothing."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property, partial, reduce
+from typing import Any
+
+import numpy as np
+
+from numeric import balls, distributions, tree
+from numeric.columns import COMPARISONS
+from numeric.indices import unfold
+from numeric.tree import SCALAR, Expr, Sym
+from numeric.witness import values
+from numeric.witness.arithmetic import BALLS, Arithmetic, Array
+from numeric.witness.values import Nonconforming, Unsupported, Value
+from numeric.witness.world import World
+
+_POINTS = "~"
+"""The axis of the points at which an expectation is taken."""
+_MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+_ANY_MOMENT = Sym("a moment")
+_LAWS = {"z": 0, "t": 1, "F": 2, "chi2": 1}
+
+
+class Evaluator:
+    def __init__(self, world: World, arithmetic: Arithmetic = BALLS) -> None:
+        self.world, self.arithmetic = world, arithmetic
+        self._known: dict[Expr, Value] = {}
+        self._reach: dict[Expr, frozenset[Sym]] = {}
+
+    def evaluate(self, expr: Expr) -> Value:
+        with balls.precise(), np.errstate(all="ignore"):
+            return self.of(expr)
+
+    def of(self, expr: Expr) -> Value:
+        if expr not in self._known:
+            self._known[expr] = self._made(expr)
+        return self._known[expr]
+
+    def constant(self, number: Any) -> Value:
+        return Value(self.arithmetic.array(number).reshape(1, 1))
+
+    def size(self, side: str) -> int:
+        return int(side) if side.isdigit() else round(float(self.of(Sym(side)).data.item()))
+
+    def _times(self, left: Value, right: Value) -> Value:
+        return values.times(self.arithmetic, left, right)
+
+    def _made(self, expr: Expr) -> Value:
+        if isinstance(expr, Sym):
+            return self._symbol(expr)
+        if self._is_given(expr):
+            return Value(np.atleast_2d(self.arithmetic.array(self.world.values[expr])))
+        match expr:
+            case tree.Num():
+                return self.constant(expr.value)
+            case tree.Group(inner):
+                return self.of(inner)
+            case tree.Neg(operand):
+                return values.negated(self.of(operand))
+            case tree.Add(terms):
+                return reduce(values.plus, map(self.of, terms))
+            case tree.Mul(factors):
+                return reduce(self._times, map(self.of, factors))
+            case tree.Div(numerator, denominator):
+                return self._times(
+                    self.of(numerator), values.elementwise(lambda x: 1 / x, self.of(denominator))
+                )
+            case tree.Pow(base, exponent):
+                return self._power(self.of(base), self.of(exponent))
+            case tree.Call():
+                return self._call(expr)
+            case tree.Relation(left, sign, right) if sign in COMPARISONS:
+                test, arithmetic = COMPARISONS[sign], self.arithmetic
+                gap = self.of(left - right)
+                return values.elementwise(lambda x: arithmetic.array(1 * test(arithmetic.sign(x), 0)), gap)
+            case tree.Sum(body, index, limit, start):
+                return self._over(self.of(body), index, start, self.of(limit), np.add)
+            case tree.Product(body, index, limit):
+                product = self._over(self.of(body), index, 1, self.of(limit), np.multiply)
+                return values.elementwise(lambda x: x, product)
+            case tree.Derivative(body, variables):
+                return self._derivative(body, variables)
+            case tree.Expectation(operand):
+                return self._mean(self._perturbed.of(operand))
+            case tree.Variance(operand):
+                return self._covariance(operand, operand)
+            case tree.Covariance(left, right):
+                return self._covariance(left, right)
+        return self._matrix(expr)
+
+    def _is_given(self, expr: Expr) -> bool:
+        return expr in self.world.values
+
+    def _symbol(self, symbol: Sym) -> Value:
+        world, family = self.world, symbol.family
+        if family in world.values:
+            return self._stored(symbol, world.values[family])
+        if definition := world.solutions.get(family) or world.definitions.get(family):
+            return self.of(unfold(symbol, definition))
+        if symbol == Sym("pi"):
+            return self.constant(self.arithmetic.pi)
+        if world.arbitrary is None:
+            raise Unsupported("a symbol has no value")
+        return self._stored(symbol, world.arbitrary(family))
+
+    def _stored(self, symbol: Sym, stored: Any) -> Value:
+        data = self.arithmetic.array(stored)
+        return values.indexed(data[..., None, None] if symbol.shape == SCALAR else data, symbol.running)
+
+    def _power(self, base: Value, exponent: Value) -> Value:
+        count = float(exponent.data.item().real) if exponent.data.size == 1 else 0.5
+        if not base.is_scalar:
+            if not count.is_integer() or not 1 <= abs(count) <= 8:
+                raise Unsupported("a matrix is raised to a power that is not a small whole number")
+            factor = base if count > 0 else values.of_square(self.arithmetic.inverse, base, "inverse")
+            return reduce(self._times, [factor] * int(abs(count)))
+        result = values.elementwise(self.arithmetic.power, base, exponent)
+        return (
+            replace(result, degree=base.degree * int(count))
+            if count in (1, 2) and not exponent.degree
+            else result
+        )
+
+    def _call(self, call: tree.Call) -> Value:
+        arithmetic = self.arithmetic
+        match call:
+            case tree.Call("P", (tree.Relation(tree.Call(law, freedom), "<" | ">" as side, point),)):
+                tail = partial(distributions.upper_tail, law.removesuffix("_law"))
+                if side == ">":
+                    return self._special(tail, point, *freedom)
+                if law == "t_law":
+                    return self._special(tail, -point, *freedom)
+            case tree.Call(name, arguments) if _LAWS.get(name) == len(arguments) - 1:
+                return self._special(partial(distributions.quantile, name), *arguments)
+            case tree.Call("s2", (operand,)):
+                return self.of(tree.VARIANCE_RATIO * tree.Variance(operand))
+            case tree.Call("s", operands):
+                return self.of(tree.call("sqrt", tree.Call("s2", operands)))
+            case tree.Call("tr", (operand,)):
+                return values.of_square(lambda m: np.array([[m.trace()]]), self.of(operand), "trace")
+            case tree.Call("det", (operand,)):
+                determinant = arithmetic.determinant
+                return values.of_square(
+                    lambda m: np.array([[determinant(m)]]), self.of(operand), "determinant"
+                )
+            case tree.Call(name, (operand,)) if name in balls.FUNCTIONS:
+                return values.elementwise(partial(arithmetic.apply, name), self.of(operand))
+        raise Unsupported(f"{call.name} cannot be evaluated")
+
+    def _special(self, function: Any, *arguments: Expr) -> Value:
+        def on_floats(*arrays: Array) -> Array:
+            return self.arithmetic.approximate(np.vectorize(function)(*(x.astype(float) for x in arrays)))
+
+        return values.elementwise(on_floats, *map(self.of, arguments))
+
+    def _over(self, body: Value, index: str, start: int, limit: Value, operation: np.ufunc) -> Value:
+        ends = limit.data.astype(float)
+        if not limit.is_scalar or limit.degree or np.any(np.abs(ends - np.round(ends)) > 1e-9) or start < 1:
+            raise Unsupported("the limits of a sum must be whole numbers from 1 up")
+        if index not in body.axes:
+            count = values.plus(limit, self.constant(1 - start))
+            return self._times(count, body) if operation is np.add else self._power(body, count)
+        length = body.data.shape[body.axes.index(index)]
+        if ends.max() > length + 0.5 or ends.min() < start - 0.5:
+            raise Unsupported(f"the sum runs past the last value of {index}")
+        places = Value(np.arange(1, length + 1).reshape(-1, 1, 1), (index,))
+        (terms, place, end), axes = values.aligned([body, places, Value(np.round(ends), limit.axes)])
+        kept = np.where((start <= place) & (place <= end), terms, self.constant(operation.identity).data)
+        return Value(kept, axes, body.degree).along(index, operation.reduce)
+
+    def _matrix(self, expr: Expr) -> Value:
+        match expr:
+            case tree.Transpose(operand):
+                return self.of(operand).T
+            case tree.Inverse(operand):
+                return values.of_square(self.arithmetic.inverse, self.of(operand), "inverse")
+            case tree.Filled(kind, (rows, columns)):
+                make: Any = {"identity": np.eye, "ones": _ones, "zeros": _zeros}[kind]
+                return Value(self.arithmetic.array(make(self.size(rows), self.size(columns), dtype=int)))
+            case tree.Unit(index, length):
+                return values.indexed(
+                    self.arithmetic.array(np.eye(self.size(length), dtype=int)[..., None]), [index]
+                )
+            case tree.Entry(matrix, row, column):
+                whole = self.of(matrix)
+                return values.indexed(whole.data[..., None, None], [*whole.axes, row, column], whole.degree)
+            case tree.Grid(rows):
+                return values.joined([values.joined(list(map(self.of, row)), -1) for row in rows], -2)
+            case tree.Rows(entries, index, limit):
+                every_row = Value(
+                    self.arithmetic.array(1) * np.ones((self.size(limit.name), 1, 1), int), (index,)
+                )
+                cases = self._times(every_row, values.joined(list(map(self.of, entries)), -1))
+                return cases.along(index, lambda data: np.moveaxis(data[..., 0, :], 0, -2))
+        raise Unsupported("this is not a quantity")
+
+    def _derivative(self, body: Expr, variables: tuple[Sym, ...]) -> Value:
+        *earlier, variable = variables
+        body = tree.Derivative(body, tuple(earlier)) if earlier else body
+        if variable.indices:
+            raise Unsupported("a derivative with respect to one case")
+        definition = self.world.definitions.get(variable)
+        if definition and isinstance(definition.body, tree.Grid):
+            slopes = [self._slope(body, row[0], 0) for row in definition.body.rows if isinstance(row[0], Sym)]
+        elif definition:
+            raise Unsupported("the variable of a derivative must be free")
+        else:
+            slopes = [self._slope(body, variable, row) for row in range(self.of(variable).shape[0])]
+        if len(slopes) > 1 and slopes[0].shape[1] > 1:
+            raise Nonconforming("only a number or a column has a derivative with respect to a vector")
+        return values.joined(slopes, -2 if slopes[0].is_scalar else -1)
+
+    def _slope(self, body: Expr, variable: Sym, row: int) -> Value:
+        at, sides = self.of(variable), []
+        for step in (self.arithmetic.step, -self.arithmetic.step):
+            moved = at.data + np.eye(at.shape[0], dtype=int)[:, [row]] * step
+            sides.append(_Moved(self, variable, replace(at, data=moved)).of(body))
+        return replace(sides[0], data=self.arithmetic.slope(sides[0].data, sides[1].data))
+
+    def reach(self, expr: Expr) -> frozenset[Sym]:
+        """The families that a value depends on, through definitions."""
+        if expr not in self._reach:
+            found = frozenset[Sym]().union(*map(self.reach, expr.children))
+            if isinstance(expr, Sym):
+                definition = self.world.definitions.get(expr.family)
+                found = frozenset({expr.family}) | (self.reach(definition.body) if definition else found)
+            elif isinstance(expr, tree.Call) and expr.name in ("s", "s2"):
+                found |= self.reach(tree.VARIANCE_RATIO)
+            self._reach[expr] = found | {_ANY_MOMENT} if isinstance(expr, _MOMENTS) else found
+        return self._reach[expr]
+
+    @cached_property
+    def _perturbed(self) -> Evaluator:
+        return _Perturbed(self)
+
+    def _mean(self, value: Value) -> Value:
+        if value.degree > 2:
+            raise Unsupported("this expectation needs more of the errors than their mean and variance")
+        if _POINTS not in value.axes:
+            return value
+        return replace(value.along(_POINTS, lambda data: data.sum(axis=0) / len(data)), degree=0)
+
+    def _covariance(self, left: Expr, right: Expr) -> Value:
+        first, second = (
+            values.plus(v, values.negated(self._mean(v))) for v in map(self._perturbed.of, (left, right))
+        )
+        if first.shape[1] != 1 or second.shape[1] != 1:
+            raise Nonconforming("only numbers and columns have variances")
+        if first.axes == second.axes == (_POINTS,) and first.degree + second.degree <= 2:
+            points = len(first.data)
+            return Value(self.arithmetic.product(first.data[..., 0].T, second.data[..., 0]) / points)
+        return self._mean(self._times(first, second.T))
+
+
+def _ones(rows: int, columns: int, dtype: type) -> Array:
+    return np.ones((rows, columns), dtype)
+
+
+def _zeros(rows: int, columns: int, dtype: type) -> Array:
+    return np.zeros((rows, columns), dtype)
+
+
+class _Changed(Evaluator):
+    """An evaluator in which some symbols have changed. It leaves all else to its parent."""
+
+    def __init__(self, parent: Evaluator, changed: frozenset[Sym]) -> None:
+        super().__init__(parent.world, parent.arithmetic)
+        self._parent, self._changed, self._reach = parent, changed, parent._reach
+
+    def _made(self, expr: Expr) -> Value:
+        return super()._made(expr) if self.reach(expr) & self._changed else self._parent.of(expr)
+
+    def _is_given(self, expr: Expr) -> bool:
+        return False
+
+
+class _Moved(_Changed):
+    def __init__(self, parent: Evaluator, variable: Sym, value: Value) -> None:
+        super().__init__(parent, frozenset({variable, _ANY_MOMENT}))
+        self._variable, self._value = variable, value
+        self._changed |= parent._changed if isinstance(parent, _Moved) else set()
+
+    def _symbol(self, symbol: Sym) -> Value:
+        if symbol == self._variable:
+            return self._value
+        definition = self.world.definitions.get(symbol.family)
+        return self.of(unfold(symbol, definition)) if definition else self._parent.of(symbol)
+
+
+class _Perturbed(_Changed):
+    """Evaluates at the 2m points ±√(m × variance) along each of the m errors in turn.
+
+    They have the errors' means and covariances, so their average is any quadratic's exact expectation.
+    """
+
+    def __init__(self, parent: Evaluator) -> None:
+        world = parent.world
+        super().__init__(parent, frozenset({*world.noises, *world.under_model, *world.observed}))
+        counts = {family: int(np.prod(noise.lengths)) for family, noise in world.noises.items()}
+        total, start = sum(counts.values()), 0
+        self._errors = {}
+        for family, noise in world.noises.items():
+            size = parent.of(tree.call("sqrt", total * noise.variance)).data.item()
+            data = np.full((2 * total, counts[family]), self.constant(0).data.item())
+            for member in range(counts[family]):
+                data[start + member, member], data[total + start + member, member] = size, -size
+            self._errors[family] = data.reshape(-1, *noise.lengths, 1, 1)
+            start += counts[family]
+
+    def _made(self, expr: Expr) -> Value:
+        return self._parent.of(expr) if isinstance(expr, _MOMENTS) else super()._made(expr)
+
+    def _symbol(self, symbol: Sym) -> Value:
+        family = symbol.family
+        if family in self._errors:
+            return values.indexed(self._errors[family], (_POINTS, *symbol.running), degree=1)
+        if definition := self.world.under_model.get(family) or self.world.definitions.get(family):
+            return self.of(unfold(symbol, definition))
+        raise Unsupported("the model does not say how this depends on the errors")
