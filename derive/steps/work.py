@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
 from derive.document import (
-    Block,
-    Display,
     Document,
-    Heading,
-    Inline,
     Paragraph,
-    Status,
-    Step,
-    Table,
     Text,
     text,
 )
@@ -31,57 +24,22 @@ from derive.notation.numbers import DIGITS, number
 from derive.notation.plain import plain
 from derive.notation.shapes import shape
 from derive.steps.calculator import Calculator, closed_leaves, printed, with_leaves
-from derive.steps.verifier import Verifier, conditions
+from derive.steps.chain import Chain
+from derive.steps.page import Page, Reason
+from derive.steps.verifier import Verifier
 from numeric import tree
 from numeric.tree import Definition, Expr, Relation, Sym, equal
 
-Reason = str | Text
-Cell = Inline | Text
 
-
-def as_text(cell: Cell) -> Text:
-    return cell if isinstance(cell, tuple) else (cell,) if cell != "" else ()
-
-
-class Work:
+class Work(Page):
     def __init__(self, setting: Setting) -> None:
+        super().__init__()
         self.setting, self.theory = setting, setting.theory
         self.verifier = Verifier(setting)
         self._calculator = Calculator(setting.routes) if setting.routes else None
-        self._blocks: list[Block] = []
-        self._lines: list[Step] = []
         self._shown: set[Expr] = set(setting.given.figures if setting.given else ())
 
-    # Prose
-
-    def add(self, block: Block) -> None:
-        self.new_display()
-        self._blocks.append(block)
-
-    def new_display(self) -> None:
-        if self._lines:
-            self._blocks.append(Display(tuple(self._lines)))
-            self._lines = []
-
-    def section(self, title: str, *parts: Cell | int) -> None:
-        self.add(Heading(text(title, *parts)))
-
-    def say(self, template: str, *parts: Cell | int) -> None:
-        self.add(Paragraph(text(template, *parts)))
-
-    def table(
-        self, header: Sequence[Cell], rows: Iterable[Sequence[Cell]], align: str, note: Text = ()
-    ) -> None:
-        body = tuple(tuple(map(as_text, row)) for row in rows)
-        self.add(Table(tuple(map(as_text, header)), body, align, note))
-
     # Algebra
-
-    def line(self, statement: Expr, reason: Reason, status: Status, **details: Any) -> None:
-        """Add a line as it is. Topics use the verifying methods below, never this one."""
-        self._lines.append(
-            Step(statement, as_text(reason), status, conditions=conditions(statement), **details)
-        )
 
     def chain(self, left: Expr) -> Chain:
         return Chain(self, left, left, len(self._lines))
@@ -126,9 +84,6 @@ class Work:
     def cite(self, statement: Expr, reason: Reason) -> None:
         """A named theorem of distribution theory. Never algebra."""
         self.line(statement, reason, "cited")
-
-    def box(self) -> None:
-        self._lines[-1] = replace(self._lines[-1], boxed=True)
 
     # Numbers
 
@@ -230,7 +185,7 @@ class Work:
                 if quantity not in self._shown:
                     self.prove(quantity, formula, "from the given figures").evaluate()
         elif unseen := [x for x in unseen if x not in (Sym("n"), Sym("p"))]:
-            scalars = [x for x in unseen if shape(x) == tree.SCALAR]
+            scalars = sorted((x for x in unseen if shape(x) == tree.SCALAR), key=plain)
             for group in filter(None, [scalars, *([x] for x in unseen if x not in scalars)]):
                 self.show(*group)
         self._lines += later
@@ -277,44 +232,6 @@ class Work:
         else:
             ending = text(".")
         return Document(title, (*self._blocks, Paragraph((closing, *ending), quiet=True)))
-
-
-@dataclass
-class Chain:
-    """a = b = c, one link a line."""
-
-    work: Work
-    left: Expr
-    current: Expr
-    position: int
-    is_started: bool = False
-
-    def append(self, right: Expr, reason: Reason, status: Status, **details: Any) -> None:
-        self.work.line(equal(self.current, right), reason, status, continues=self.is_started, **details)
-        self.current, self.is_started = right, True
-
-    def to(self, right: tree.Operand, reason: Reason) -> Chain:
-        """Add a link, once both witnesses vouch for it. A move that changed nothing adds no line."""
-        equation = equal(self.current, right)
-        if plain(equation.right) != plain(self.current):
-            self.work.verifier.verify(equation)
-            self.append(
-                equation.right, reason, "proved", assumptions=self.work.verifier.assumptions(equation)
-            )
-        return self
-
-    def box(self) -> Chain:
-        self.work.box()
-        return self
-
-    def evaluate(
-        self, reason: Reason = "evaluate", digits: int = DIGITS, second: Expr | None = None
-    ) -> float:
-        """Put in the numbers. Floats must agree by way of `second`, or else of the chain's first member."""
-        return float(self.work.work_out(self, reason, digits, second).item())
-
-    def evaluate_matrix(self, reason: Reason = "evaluate", second: Expr | None = None) -> list[list[float]]:
-        return [list(map(float, row)) for row in self.work.work_out(self, reason, DIGITS, second)]
 
 
 def _is_looked_up(expr: Expr) -> bool:

@@ -12,7 +12,8 @@ from derive.model.problem import Problem
 from derive.notation.numbers import words
 from derive.notation.polynomials import combination, tidy
 from derive.steps.moves import subtract
-from derive.steps.work import Cell, Work
+from derive.steps.page import Cell
+from derive.steps.work import Work
 from derive.topics.common import decision
 from derive.topics.common.findings import finding
 from derive.topics.common.opening import Worked, begin, finish
@@ -83,7 +84,11 @@ def _table(work: Work, model: Model) -> dict[str, Any]:
     if has_numbers:
         work.show(*squares)
     for mean, square, df in zip((s.MSR, s.MSE), squares, freedom, strict=False):
-        chain = work.define(mean, square / df, "a sum of squares over its degrees of freedom")
+        chain = work.define(
+            mean,
+            square if df == tree.ONE else square / df,
+            "one degree of freedom" if df == tree.ONE else "divide by the degrees of freedom",
+        )
         if has_numbers:
             chain.evaluate()
 

@@ -85,10 +85,10 @@ def _center(work: Work, model: Model) -> Centering:
         if name is None:
             name = Sym("W", str(unnamed.index(base) + 1) if len(unnamed) > 1 else "", ("i",))
             if name.family not in work.theory.definitions:
-                work.define(name, base, "let this be a predictor")
+                work.define(name, base, "a name for this predictor")
         small = centered[base] = name.but(name=name.name.lower())
         means[small] = s.mean_of(name)
-        work.define(small, name - means[small], "let this be the centered predictor")
+        work.define(small, name - means[small], "the centered predictor")
     work.new_display()
     restored = {
         base: Group(small + means[small]) for base, small in centered.items() if isinstance(small, Sym)
@@ -145,7 +145,7 @@ def _parameter_maps(
     work.section("The new parameters")
     work.say("Name each coefficient.")
     for new, formula in zip(starred, forward, strict=True):
-        work.define(new, formula, "let this be the new parameter")
+        work.define(new, formula, "the new parameter")
     work.new_display()
     work.prove(
         model.response, combination(starred, centering.regressors) + s.ERROR, "the centered model"
@@ -162,7 +162,7 @@ def _same_fit(work: Work, model: Model, forward: list[Expr], fit: Regression) ->
     work.say("Apply the same map to the estimates.")
     formulas = dict(zip(fit.estimates, map(model.at_estimates, forward), strict=True))
     for estimate, formula in formulas.items():
-        work.define(estimate, formula, "let this be the new estimate")
+        work.define(estimate, formula, "the new estimate")
     work.new_display()
     work.prove(fit.fit, model.at_estimates(model.mean), "the same algebra, backwards").to(
         model.fitted, "the original fit"
@@ -183,6 +183,7 @@ def _same_fit(work: Work, model: Model, forward: list[Expr], fit: Regression) ->
         return {"equivalent": True}
     work.section("The fit")
     fitting.fitted_equation(work, model)
+    work.new_display()
     refit = Regression(fit.response, fit.regressors, tuple(b.but(of="refit") for b in fit.estimates), fit.sse)
     work.fit(refit)
     centered = [

@@ -13,7 +13,8 @@ from derive.notation.numbers import number
 from derive.notation.polynomials import combination, tidy
 from derive.notation.symbolic import differentiate
 from derive.steps.moves import distribute_sums
-from derive.steps.work import Cell, Work
+from derive.steps.page import Cell
+from derive.steps.work import Work
 from derive.topics.common import criterion
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
 from numeric import tree
@@ -134,7 +135,7 @@ def _score(work: Work, problem: Problem, sums: list[Sum], guess: Assignments) ->
     figures = parameter_values(model, guess, "guess")
     require_all(model, figures, model.betas, "guess")
     work.section("The guess")
-    work.let(figures, "let these be the guess")
+    work.let(figures, "let the parameters take the guessed values")
     gap = criterion.deviation(model)
     try:
         work.value(s.Q)

@@ -60,7 +60,7 @@ def _by_sums(work: Work, model: Model) -> Expr:
     signal = slope**2 * s.S_XX
     work.section("The slope's mean and variance")
     work.define(s.S_XX, s.over_cases(dx**2), "definition")
-    work.define(k, dx / s.S_XX, "let these be the weights")
+    work.define(k, dx / s.S_XX, "the weights")
     noise = s.over_cases(k * s.ERROR)
     chain = work.prove(b, s.over_cases(k * y), "the least squares slope")
     chain.to(
@@ -138,7 +138,7 @@ def _by_matrices(work: Work, model: Model) -> Expr | None:
     work.define(
         a,
         s.HAT - (1 / s.N) * s.ALL_ONES if model.spans_constant else s.HAT,
-        "let this be the matrix of the form",
+        "the matrix of the form",
     )
     work.prove(regression, y.T * a * y, "the regression sum of squares")
     chain = work.prove(E(regression), E((mean + errors).T * a * (mean + errors)), "put in the model")
@@ -152,7 +152,7 @@ def _by_matrices(work: Work, model: Model) -> Expr | None:
     plain = s.BETAS.T * x.T * middle * mean if model.spans_constant else s.BETAS.T * XTX * s.BETAS
     signal: Expr = _SPREAD
     if model.p > _MOST_PARAMETERS_WRITTEN_OUT:
-        work.define(_SPREAD, plain, "let this be the spread of the means")
+        work.define(_SPREAD, plain, "the spread of the means")
         work.prove(fixed, _SPREAD, text("since {}", tree.equal(s.HAT * x, x)))
     else:
         columns = (
@@ -178,7 +178,7 @@ def _numbers(work: Work, model: Model, signal: Expr | None, truth: Assignments) 
     if len(spreads) != 1 or figures[spreads[0]].value <= 0:
         raise InputError("--truth needs one positive value for sigma, such as sigma=50.")
     work.section("At the given truth")
-    work.let(figures, "let these be the true values")
+    work.let(figures, "let the parameters take the true values")
     if model.intercept and model.intercept.symbol not in figures:
         # It cancels from every formula, so any value will do.
         work.calculator.routes.assign(model.intercept.symbol, Fraction(0))

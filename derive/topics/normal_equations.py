@@ -92,10 +92,12 @@ def _solve_by_sums(work: Work, model: Model) -> dict[Sym, Expr]:
         reduced.append(equal(combination(slopes, [sums[x, other] for other in symbols]), sums[x, y]))
         work.prove(reduced[-1].left, reduced[-1].right, "the corrected sums")
         work.new_display()
-    return _solved(work, reduced, slopes, list(sums.values())) | {model.intercept.estimate: intercept}
+    return _solved(
+        work, reduced, slopes, sorted(sums.values(), key=lambda total: total.label.endswith("y"))
+    ) | {model.intercept.estimate: intercept}
 
 
-def _solved(work: Work, equations: list[Relation], unknowns: list[Sym], order: list[Expr]) -> dict[Sym, Expr]:
+def _solved(work: Work, equations: list[Relation], unknowns: list[Sym], order: list[Sym]) -> dict[Sym, Expr]:
     formulas = dict(zip(unknowns, symbolic.solve(equations, unknowns, order), strict=True))
     reason = "divide" if len(unknowns) == 1 else "solve the two equations by Cramer's rule"
     for unknown, formula in formulas.items():

@@ -110,7 +110,7 @@ def _common_value(work: Work, model: Model, solved: dict[Expr, Expr]) -> dict[Ex
         return {}
     (beta,) = shared
     common = beta.but(label="c")
-    work.define(common, beta, "let this be the common value")
+    work.define(common, beta, "the common value")
     return {beta: common}
 
 
@@ -240,7 +240,7 @@ def _one_square(work: Work) -> None:
         c,
         s.BETAS,
     )
-    work.define(d, s.ESTIMATES - s.BETAS - (gap / spread) * XTX_INVERSE * c, "let this be the remainder")
+    work.define(d, s.ESTIMATES - s.BETAS - (gap / spread) * XTX_INVERSE * c, "the remainder")
     chain = work.prove(
         error.T * error,
         s.SSE + (s.ESTIMATES - s.BETAS).T * XTX * (s.ESTIMATES - s.BETAS),

@@ -5,8 +5,9 @@ from derive.model import symbols as s
 from derive.model.model import Model, Parameter
 from derive.notation.polynomials import expanded, tidy
 from derive.notation.symbolic import differentiate
+from derive.steps.chain import Chain
 from derive.steps.moves import subtract
-from derive.steps.work import Chain, Work
+from derive.steps.work import Work
 from numeric import tree
 from numeric.tree import Derivative, Expr, Group
 

@@ -28,12 +28,12 @@ def finish(work: Work, title: str, answers: Mapping[str, Any]) -> Worked:
 def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:
     work, model = Work(problem.setting()), problem.model
     work.section(heading)
-    work.say("For {}, let {}.{}", Code(model.text), _legend(problem), _source(problem))
+    work.say("The model is {}{}.{}", Code(model.text), _legend(problem), _source(problem))
     if model.is_large:
         rows = [(p.symbol, p.regressor, p.label) for p in model.parameters]
         work.table(("Parameter", "Multiplies", "Term"), rows, "lll")
     if model.response_formula:
-        work.define(model.response, model.response_formula, "let this be the response")
+        work.define(model.response, model.response_formula, "the response that is fitted")
     if model.is_large or in_matrices:
         work.restate(s.RESPONSES, s.DESIGN * s.BETAS + s.ERRORS, "the model, in matrix form")
     else:
@@ -50,7 +50,7 @@ def name_predictors(work: Work, model: Model) -> list[Sym]:
     names = predictors(model)
     for name, parameter in zip(names, model.slopes, strict=True):
         if name != parameter.regressor and name.family not in work.theory.definitions:
-            work.define(name, parameter.regressor, "let this be a predictor")
+            work.define(name, parameter.regressor, "a name for this predictor")
     return names
 
 
@@ -67,10 +67,18 @@ def _meaning(variable: Variable) -> str:
 def _legend(problem: Problem) -> Text:
     model = problem.model
     response = columns_in(model.response_source)[0] if model.response_formula else model.response_name
-    items: list[Inline | Text] = [text("{} be {}", s.Y.at(), response)]
-    listed_variables = [v for v in model.variables if not (model.is_large and v.symbol in model.regressors)]
-    items += [text("{} {}", v.symbol.at(), _meaning(v)) for v in listed_variables]
-    return listed(items)
+    meanings = [(s.Y, response)]
+    meanings += [
+        (v.symbol, _meaning(v))
+        for v in model.variables
+        if not (model.is_large and v.symbol in model.regressors)
+    ]
+    items: list[Inline | Text] = [
+        text("{} is {}", symbol.at(), meaning)
+        for symbol, meaning in meanings
+        if meaning.upper() != symbol.name + symbol.label
+    ]
+    return text(", where {}", listed(items)) if items else ()
 
 
 def _source(problem: Problem) -> Text:

@@ -1,0 +1,54 @@
+"""A chain of equalities, which grows by one verified link at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from derive.document import Status
+from derive.notation.numbers import DIGITS
+from derive.notation.plain import plain
+from derive.steps.page import Reason
+from numeric import tree
+from numeric.tree import Expr, equal
+
+if TYPE_CHECKING:
+    from derive.steps.work import Work
+
+
+@dataclass
+class Chain:
+    """a = b = c, one link a line."""
+
+    work: Work
+    left: Expr
+    current: Expr
+    position: int
+    is_started: bool = False
+
+    def append(self, right: Expr, reason: Reason, status: Status, **details: Any) -> None:
+        self.work.line(equal(self.current, right), reason, status, continues=self.is_started, **details)
+        self.current, self.is_started = right, True
+
+    def to(self, right: tree.Operand, reason: Reason) -> Chain:
+        """Add a link, once both witnesses vouch for it. A move that changed nothing adds no line."""
+        equation = equal(self.current, right)
+        if plain(equation.right) != plain(self.current):
+            self.work.verifier.verify(equation)
+            self.append(
+                equation.right, reason, "proved", assumptions=self.work.verifier.assumptions(equation)
+            )
+        return self
+
+    def box(self) -> Chain:
+        self.work.box()
+        return self
+
+    def evaluate(
+        self, reason: Reason = "evaluate", digits: int = DIGITS, second: Expr | None = None
+    ) -> float:
+        """Put in the numbers. Floats must agree by way of `second`, or else of the chain's first member."""
+        return float(self.work.work_out(self, reason, digits, second).item())
+
+    def evaluate_matrix(self, reason: Reason = "evaluate", second: Expr | None = None) -> list[list[float]]:
+        return [list(map(float, row)) for row in self.work.work_out(self, reason, DIGITS, second)]

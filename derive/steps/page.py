@@ -1,0 +1,52 @@
+"""A document as it is being written: prose, tables, and lines that gather into displays."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from derive.document import Block, Display, Heading, Inline, Paragraph, Status, Step, Table, Text, text
+from derive.steps.verifier import conditions
+from numeric.tree import Expr
+
+Reason = str | Text
+Cell = Inline | Text
+
+
+def as_text(cell: Cell) -> Text:
+    return cell if isinstance(cell, tuple) else (cell,) if cell != "" else ()
+
+
+class Page:
+    def __init__(self) -> None:
+        self._blocks: list[Block] = []
+        self._lines: list[Step] = []
+
+    def add(self, block: Block) -> None:
+        self.new_display()
+        self._blocks.append(block)
+
+    def new_display(self) -> None:
+        if self._lines:
+            self._blocks.append(Display(tuple(self._lines)))
+            self._lines = []
+
+    def section(self, title: str, *parts: Cell | int) -> None:
+        self.add(Heading(text(title, *parts)))
+
+    def say(self, template: str, *parts: Cell | int) -> None:
+        self.add(Paragraph(text(template, *parts)))
+
+    def table(
+        self, header: Sequence[Cell], rows: Iterable[Sequence[Cell]], align: str, note: Text = ()
+    ) -> None:
+        body = tuple(tuple(map(as_text, row)) for row in rows)
+        self.add(Table(tuple(map(as_text, header)), body, align, note))
+
+    def line(self, statement: Expr, reason: Reason, status: Status, **details: Any) -> None:
+        """Add a line as it is. Topics use the verifying methods of `Work`, never this one."""
+        self._lines.append(
+            Step(statement, as_text(reason), status, conditions=conditions(statement), **details)
+        )
+
+    def box(self) -> None:
+        self._lines[-1] = replace(self._lines[-1], boxed=True)
