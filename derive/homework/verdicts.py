@@ -1,0 +1,68 @@
+"""What the checker is asked, and what it finds."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from derive.document import Text
+from numeric.tables import Table
+from numeric.tree import Expr, Relation
+
+Verdict = Literal["definition", "proved", "holds", "wrong", "carried", "unreadable"]
+Outcome = Literal["correct", "incorrect", "undecided"]
+
+
+@dataclass(frozen=True)
+class Task:
+    """What one problem is about."""
+
+    model: str = "y ~ x"
+    table: Table | None = None
+    goal: str | None = None
+
+
+@dataclass(frozen=True)
+class Counterexample:
+    values: tuple[Relation, ...]
+    """What to put in, such as X = (1, 2, 4) and β₁ = 2. Empty where the problem's own numbers refute."""
+    left: Expr
+    right: Expr
+
+
+@dataclass(frozen=True)
+class JudgedStep:
+    line: int
+    """The source line that holds the step's equals sign."""
+    verdict: Verdict
+    source: str
+    """The student's own text. It is untrusted, and only ever shown escaped."""
+    statement: Expr | None = None
+    """How it was read."""
+    message: Text = ()
+    counterexample: Counterexample | None = None
+    slip: str = ""
+    """The name of the known slip that explains it."""
+    correction: Expr | None = None
+    problem: str = ""
+
+
+@dataclass(frozen=True)
+class Goal:
+    problem: str
+    statement: Expr
+    state: Literal["reached", "not reached", "only stated"]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    steps: tuple[JudgedStep, ...]
+    goals: tuple[Goal, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        verdicts = {step.verdict for step in self.steps}
+        states = {goal.state for goal in self.goals}
+        if "wrong" in verdicts or "not reached" in states:
+            return "incorrect"
+        return (
+            "undecided" if not verdicts or "unreadable" in verdicts or "only stated" in states else "correct"
+        )
