@@ -92,6 +92,8 @@ def solve(topic: str, model: str, *, data: object = None, **options: Unpack[Opti
         raise InputError("Give the numbers by --data or by --given, not both.")
     if data is None and "columns" in chosen:
         raise InputError("--columns names the columns of a data file, so it needs --data.")
+    if isinstance(data, str) and not data.strip():
+        raise InputError("--data is empty: give a file, or a name from 'derive datasets'.")
     table = None if data is None else load_table(data, chosen.get("columns"))
     problem = Problem(
         model, table, chosen.get("given"), chosen.get("reference"), chosen.get("coding") == "effect"

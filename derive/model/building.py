@@ -7,9 +7,19 @@ from difflib import get_close_matches
 
 from derive.model import symbols as s
 from derive.model.coding import Code, Coding, find_level
+from derive.model.constants import require_moderate
 from derive.model.model import Model, Parameter, Variable
 from derive.model.parameters import looks_like_parameter, symbols_for
-from derive.model.terms import MOST_PARAMETERS, Expansion, Part, Term, bare, columns_in
+from derive.model.terms import (
+    MOST_PARAMETERS,
+    Expansion,
+    Part,
+    Term,
+    bare,
+    columns_in,
+    divides_by_sum,
+    is_transformation,
+)
 from derive.notation.formula import parse, written
 from derive.notation.polynomials import combination, tidy
 from numeric import tree
@@ -31,7 +41,11 @@ class Typed:
     def read(cls, text: str, table: Table | None) -> "Typed":
         match parse(text, "model", table.names if table is not None else ()):
             case (Relation(response, "~" | "=" as sign, side),) if columns_in(response):
+                for part in (response, side):
+                    require_moderate(part, "the model")
                 typed = cls(" ".join(text.split()), response, side, sign == "=")
+                if typed.is_equation:
+                    _require_product_signs(side, table)
                 return typed if table is None else typed._with_names_of(table)
         raise InputError(
             f'The model "{text}" must be one formula, such as y ~ x, or one equation, such as y = b0 + b1*x.'
@@ -77,6 +91,16 @@ class Typed:
         return list(dict.fromkeys(columns_in(self.response) + used))
 
 
+def _require_product_signs(side: Expr, table: Table | None) -> None:
+    """b1x would otherwise be read as the name of one parameter."""
+    for name in columns_in(side):
+        joined = re.fullmatch(r"(\\?(?:[bgβγ]|beta|gamma)_?[0-9₀-₉]+)((?![₀-₉])[^\W\d_].*)", name)
+        if joined and (table is None or not table.find(name)):
+            raise InputError(
+                f"The model has '{name}' as one name. For a product, write {joined[1]}*{joined[2]}."
+            )
+
+
 class _Variables:
     """Numbers the X's in the order that they are first needed."""
 
@@ -103,6 +127,12 @@ class _Variables:
                 return indicator if sign == "=" else 1 - indicator
             case Relation() if not known.keys() & set(columns_in(source)):
                 return self.symbol(source, None, source.map(lambda side: self.in_symbols(side, known)))
+            case _ if divides_by_sum(source) and known.keys().isdisjoint(columns_in(source)):
+                return self.symbol(source)
+            case tree.Div(weight, divisor) if divides_by_sum(source) and known.keys().isdisjoint(
+                columns_in(divisor)
+            ):
+                return self.in_symbols(weight, known) * self.symbol(1 / divisor)
             case Relation() | Call(":" | "." | "string" | "level"):
                 raise InputError(f"'{written(source)}' cannot be used in arithmetic.")
         return source.map(lambda child: self.in_symbols(child, known))
@@ -127,9 +157,10 @@ def build(typed: Typed, table: Table, references: Mapping[str, str], is_effect: 
     variables = _Variables(table)
     source = bare(typed.response)
     columns = columns_in(source)
-    is_transformed = len(columns) == 1 and not any(isinstance(node, Relation) for node in source.walk())
     formula = (
-        tree.substitute(source, {Words(columns[0]): s.Y}) if is_transformed and source.children else None
+        tree.substitute(source, {Words(columns[0]): s.Y})
+        if is_transformation(source) and source.children
+        else None
     )
     model = Model(typed.text, source, formula, (), (), tree.ZERO)
     if typed.is_equation:
@@ -185,6 +216,8 @@ def _from_equation(model: Model, side: Expr, table: Table, variables: _Variables
     if "e" not in table.names:
         side = _with_exp(side)
     names = {name: symbols_for(name) for name in columns_in(side) if name not in table.names}
+    if not names:
+        raise InputError(f'The equation "{model.text}" has no parameter. Write y = b0 + b1*x, or y ~ x.')
     mean = variables.in_symbols(side, {name: symbol for name, (symbol, _) in names.items()})
     first_spellings = {pair: name for name, pair in reversed(names.items())}
     betas = {symbol for symbol, _ in first_spellings}

@@ -37,7 +37,7 @@ def quantities(model: Model) -> dict[str, Expr]:
     found: dict[str, Expr] = {"n": s.N, "p": s.P, "ybar": s.mean_of(y), "sum_y": s.over_cases(y)}
     found |= {"sum_y2": s.over_cases(y**2), "syy": s.S_YY, "s_y": s.SD_Y}
     found |= {"ssto": total, "ssr": regression, "sse": s.SSE, "mse": s.MSE, "msr": s.MSR, "s": s.ROOT_MSE}
-    found |= {"r2": s.R2, "adjusted_r2": s.R2_ADJUSTED, "f": s.F_STAR}
+    found |= {"r2": s.R2, "adjusted_r2": s.R2_ADJUSTED}
     found |= {
         "sse_full": s.SSE_FULL,
         "sse_reduced": s.SSE_REDUCED,

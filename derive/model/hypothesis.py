@@ -8,11 +8,13 @@ import sympy
 
 from derive.model import symbols as s
 from derive.model.coding import find_level
+from derive.model.constants import HIGHEST_POWER, constant_value, is_constant
 from derive.model.model import Model, Parameter
 from derive.model.parameters import spelling
 from derive.model.regression import Regression
-from derive.model.terms import Term, bare
+from derive.model.terms import Term, bare, columns_in
 from derive.notation.formula import parse, written
+from derive.notation.numbers import exactly
 from derive.notation.polynomials import Term as Monomial
 from derive.notation.polynomials import joined, like_terms_added, terms
 from numeric import tree
@@ -71,9 +73,10 @@ class Hypothesis:
 
 
 def read_hypothesis(model: Model, text: str, operators: tuple[str, ...] = ("=",)) -> Hypothesis:
-    source = re.sub(r"^\s*H_?\{?[0₀oa1]\}?\s*:", "", text)
+    source = _restrictions(model, text)
     relations = []
-    for item in parse(source, "hypothesis", [variable.name for variable in model.variables]):
+    names = [name for variable in model.variables for name in columns_in(variable.source)]
+    for item in parse(source, "hypothesis", names):
         if not isinstance(item, Relation) or item.operator not in operators:
             signs = " or ".join(operators)
             raise InputError(
@@ -87,10 +90,25 @@ def read_hypothesis(model: Model, text: str, operators: tuple[str, ...] = ("=",)
             whole.append(term)
             stated += [Relation(p.symbol, item.operator, tree.ZERO) for p in model.of_term(term)]
         else:
-            stated.append(
-                Relation(_in_symbols(model, item.left), item.operator, _in_symbols(model, item.right))
-            )
+            left, right = (_in_plain_numbers(_in_symbols(model, side)) for side in (item.left, item.right))
+            stated.append(Relation(left, item.operator, right))
     return from_equations(model, stated, text, tuple(whole))
+
+
+def _restrictions(model: Model, text: str) -> str:
+    """Without a label such as H0:, and with one restriction a line read as a list."""
+    label = re.match(r"\s*([Hh]_?\{?[0₀oa1]\}?)\s*:", text)
+    is_label = label and all(variable.name != label[1] for variable in model.variables)
+    source = (text[label.end() :] if label and is_label else text).strip().rstrip(",;")
+    lines = [line.strip(" \t,;") for line in source.splitlines() if line.strip()]
+    if all("=" in line[1:-1] for line in lines):
+        source = ", ".join(lines)
+    # "b1 = 1 b2 = 0" would otherwise be the chain b1 = 1*b2 = 0.
+    if re.search(r"=\s*[-−]?[0-9.]+\s+(?!and\b)[^\W\d][^=,;&]*=", source):
+        raise InputError(
+            f'The hypothesis "{text}" is ambiguous. Put a comma between restrictions, or * in a product.'
+        )
+    return source
 
 
 def _each_to_zero(relations: list[Relation]) -> list[Relation]:
@@ -137,10 +155,7 @@ def from_equations(
 
 def _row(model: Model, equation: Relation, text: str) -> Row:
     nonlinear = InputError(f'The hypothesis "{text}" is not linear in the parameters.')
-    if any(
-        isinstance(node, tree.Pow) and node.exponent != tree.ONE and not _is_small(node)
-        for node in equation.walk()
-    ):
+    if any(isinstance(node, tree.Pow) and node.exponent != tree.ONE for node in equation.walk()):
         raise nonlinear
     row = [Fraction(0)] * (model.p + 1)
     for term in like_terms_added(terms(equation.left - equation.right, expand=True)):
@@ -153,12 +168,26 @@ def _row(model: Model, equation: Relation, text: str) -> Row:
     return row
 
 
-def _is_small(power: tree.Pow) -> bool:
-    return (
-        isinstance(power.base, tree.Num)
-        and isinstance(power.exponent, tree.Num)
-        and power.exponent.value <= 30
-    )
+def _in_plain_numbers(source: Expr) -> Expr:
+    """10^-3 as 0.001, since the rows of a hypothesis are exact fractions."""
+    if is_constant(source):
+        value = constant_value(source, "the hypothesis")
+        if isinstance(source, Call) or (
+            isinstance(source, tree.Pow)
+            and constant_value(source.exponent, "the hypothesis").denominator != 1
+        ):
+            raise InputError(
+                f"Write {written(source)} in the hypothesis as a decimal, such as {float(value):.6g}."
+            )
+        if isinstance(source, tree.Pow):
+            base = constant_value(_in_plain_numbers(source.base), "the hypothesis")
+            power = int(constant_value(source.exponent, "the hypothesis"))
+            if abs(power) > HIGHEST_POWER:
+                raise InputError(f"The power in {written(source)} is too high: the limit is {HIGHEST_POWER}.")
+            return exactly(base**power)
+    elif isinstance(source, tree.Div) and is_constant(source.denominator):
+        constant_value(1 / source.denominator, "the hypothesis")
+    return source.map(_in_plain_numbers)
 
 
 def _key(model: Model, source: Expr) -> frozenset[str]:
@@ -171,7 +200,9 @@ def _part_key(model: Model, part: Expr) -> str:
         case Call("level", (Words(name), Words(level))):
             for column, levels in model.levels.items():
                 if column.casefold() == name.casefold():
-                    return f"{column}[{find_level(column, levels, level.removeprefix('T.') if level not in levels else level)}]"
+                    # statsmodels prints g[T.b] for g[b].
+                    wanted = level if level in levels else level.removeprefix("T.")
+                    return f"{column}[{find_level(column, levels, wanted)}]"
     return written(part)
 
 
@@ -220,6 +251,17 @@ def _in_symbols(model: Model, source: Expr) -> Expr:
         raise InputError(
             f"{written(source)} has several coefficients ({labels}). Set it to 0 as a whole, or name "
             "one of them."
+        )
+    if (
+        isinstance(source, Call)
+        and source.name == "level"
+        and written(bare(source.arguments[0])) in model.levels
+        and not any(_part_key(model, bare(source)) in p.label.split(":") for p in model.parameters)
+    ):
+        labels = ", ".join(p.label for p in model.parameters if p.term and p.term.factors)
+        raise InputError(
+            f"{written(source)} is the level that the coding leaves out, so it has no coefficient. "
+            f"Use {labels}, or choose another level with --reference."
         )
     if isinstance(source, Words) or (
         isinstance(source, Call) and source.name in (":", "level", "I", "C", ".", "string")

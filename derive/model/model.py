@@ -11,16 +11,16 @@ from derive.model.regression import Regression
 from derive.model.terms import Term
 from derive.notation.formula import written
 from numeric import tree
-from numeric.tree import Definition, Expr, Sym, Words
+from numeric.tree import Definition, Expr, Sym
 
 
 @dataclass(frozen=True)
 class Variable:
-    """One X: a numeric column, a comparison's indicator, or one code of a factor."""
+    """One X: a numeric column, a fraction of columns, a comparison's indicator, or one code of a factor."""
 
     symbol: Sym
     source: Expr
-    """The column or the comparison, in the user's names."""
+    """The column, fraction or comparison, in the user's names."""
     level: str | None = None
     contrast: str | None = None
     """The level that effect coding sets to −1."""
@@ -33,7 +33,7 @@ class Variable:
 
     @property
     def is_numeric(self) -> bool:
-        return self.level is None and isinstance(self.source, Words)
+        return self.level is None and not isinstance(self.source, tree.Relation)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from derive.model import symbols as s
 from derive.model.building import require_numbers
 from derive.model.coding import find_level
 from derive.model.model import Model, Variable
-from derive.model.terms import columns_in
+from derive.model.terms import columns_in, is_transformation
 from derive.notation.formula import written
 from numeric import columns, tree
 from numeric.errors import InputError
@@ -71,10 +71,11 @@ def observed(model: Model, table: Table) -> dict[Expr, Exact]:
     """The columns of Y and of each X, by family."""
     source = model.response_source
     names = columns_in(source)
-    is_raw = len(names) == 1 and not any(isinstance(node, Relation) for node in source.walk())
     response = evaluated(source, table)
     data: dict[Expr, Exact] = {
-        s.Y.family: table.numbers(names[0]) if is_raw and model.response_formula else response
+        s.Y.family: table.numbers(names[0])
+        if is_transformation(source) and model.response_formula
+        else response
     }
     return data | {variable.symbol.family: values_of(variable, table) for variable in model.variables}
 
@@ -138,6 +139,11 @@ def _require_full_rank(model: Model, fit: ExactFit, table: Table) -> None:
         )
         raise InputError(
             f"The coefficient of {parameter.label} cannot be estimated from {table.name}: {cause}."
+        )
+    if parameter.regressor == tree.ONE and others == [model.intercept]:
+        raise InputError(
+            f"The model has two intercepts, {others[0].name} and {parameter.name}: names that are not "
+            "columns are read as parameters."
         )
     if others == [model.intercept]:
         raise InputError(

@@ -57,6 +57,20 @@ def bare(source: Expr) -> Expr:
     return source.map(bare)
 
 
+def divides_by_sum(source: Expr) -> bool:
+    """As 1/(x + 1) does. The prover cannot expand sums of such fractions, so each is kept as one variable."""
+    match source:
+        case tree.Div(_, divisor) | tree.Pow(divisor, tree.Neg()):
+            return any(isinstance(node, tree.Add) and columns_in(node) for node in divisor.walk())
+    return False
+
+
+def is_transformation(response: Expr) -> bool:
+    """Whether a response is written as a function of Y, as log(y) is. Any other is itself called Y."""
+    is_opaque = any(isinstance(node, tree.Relation) or divides_by_sum(node) for node in response.walk())
+    return len(columns_in(response)) == 1 and not is_opaque
+
+
 def _distinct(terms: list[Term]) -> list[Term]:
     first: dict[frozenset[Part], Term] = {}
     for term in terms:
@@ -124,11 +138,12 @@ class Expansion:
         if not columns_in(source):
             raise InputError(
                 f"'{written(node)}' in the model is not a term. In a formula + - * / join terms, "
-                "so put arithmetic inside I(), as in I(1/x) or I(x - 5)."
+                "so put arithmetic inside I(), as in I(1/x) or I(x - 5). A column named by a number "
+                "needs backticks."
             )
         is_marked = isinstance(node, Call) and node.name == "C"
         if is_marked and not isinstance(source, Words):
             raise InputError(f"C() takes the name of one column, and '{written(node)}' has more.")
-        return Part(
-            source, is_marked or (isinstance(source, Words) and self._is_factor(source.text)), written(node)
-        )
+        # Without its backticks, a name such as 2020 could not be typed back.
+        name = f"`{node.text}`" if isinstance(node, Words) and node.text.isdigit() else written(node)
+        return Part(source, is_marked or (isinstance(source, Words) and self._is_factor(source.text)), name)

@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from typing import NamedTuple
 
+from derive.model.constants import constant_value, is_constant
 from derive.model.model import Model
 from derive.model.parameters import spelling
-from derive.model.terms import columns_in
 from derive.notation.formula import parse
-from numeric import columns, tree
 from numeric.errors import InputError, suggestion
-from numeric.exact import Exact
 from numeric.tree import Expr, Sym
 
 Assignments = str | Mapping[str, object]
@@ -39,18 +37,20 @@ def pairs(source: Assignments, what: str) -> dict[str, str]:
 
 
 def figure(name: str, text: str, what: str) -> Figure:
-    def refuse(_: object = None) -> Exact:
-        advice = " Write it with a decimal point and no thousands separator." if "," in text else ""
-        raise InputError(f"--{what} sets {name} to '{text}', which is not a number.{advice}")
-
     try:
-        (typed,) = parse(text, "number")
-        if columns_in(typed) or isinstance(typed, tree.Relation):
-            refuse()
-        return Figure(columns.evaluate(typed, refuse)[0], typed)
-    except (ValueError, columns.Undefined):
-        refuse()
-        raise
+        items = parse(text, "number")
+    except InputError as error:
+        if re.fullmatch(r"[-+]?[0-9.]+([eE][-+]?[0-9]+)?", text):
+            raise InputError(f"--{what} sets {name} to a number that cannot be used. {error}") from None
+        items = ()
+    if len(items) == 1 and is_constant(items[0]):
+        return Figure(constant_value(items[0], f"--{what}"), items[0])
+    advice = ""
+    if "=" in text:
+        advice = " Put commas between the pairs."
+    elif "," in text or "%" in text:
+        advice = " Write it with a decimal point, and no thousands separator or percent sign."
+    raise InputError(f"--{what} sets {name} to '{text}', which is not a number.{advice}")
 
 
 def parameter_values(

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from decimal import Decimal
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -18,7 +19,11 @@ CROSS, LEVEL, STRING, EVERY_COLUMN = ":", "level", "string", Call(".", ())
 _CALLS = {name: name for name in (*FUNCTIONS, "I", "C")} | {"ln": "log", "factor": "C", "as.factor": "C"}
 _SIGNS = {"==": "=", "≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
 _QUOTES = r"""`[^`]*`|"[^"]*"|'[^']*'|\[[^\]]*\]"""
-_MOST_CHARACTERS, _MOST_DEPTH = 10_000, 30
+_SUM = (Relation, tree.Add)
+_PRODUCT = (*_SUM, tree.Mul, tree.Div)
+_MOST_CHARACTERS, _MOST_DEPTH, _MOST_DIGITS = 10_000, 30, 100
+LARGEST_MAGNITUDE = 50
+"""As a power of ten. Sums of squares of such numbers, and their products, still fit in a float."""
 
 
 @v_args(inline=True)
@@ -89,6 +94,15 @@ class _Build(Transformer[Token, Expr]):
         return EVERY_COLUMN
 
     def number(self, token: Token) -> Expr:
+        digits, _, exponent = token.lower().partition("e")
+        if (
+            len(token) > _MOST_DIGITS
+            or abs(Decimal(digits).adjusted() + int(exponent or 0)) > LARGEST_MAGNITUDE
+        ):
+            raise InputError(
+                f"The number {token[:30]} is out of range: sizes run from 1e-{LARGEST_MAGNITUDE} to "
+                f"1e{LARGEST_MAGNITUDE}, with at most {_MOST_DIGITS} digits."
+            )
         return tree.Num(re.sub(r"\.(?![0-9])", "", re.sub(r"^\.", "0.", token.lower())))
 
 
@@ -104,6 +118,8 @@ def is_call(expr: Expr, name: str) -> bool:
 
 def parse(source: str, what: str, names: Iterable[str] = ()) -> tuple[Expr, ...]:
     """The items between commas. `what` names the input in errors. `names` need no backticks."""
+    if not source.strip():
+        raise InputError(f"The {what} is empty.")
     source = _with_names_quoted(source, names)
     bare = re.sub(_QUOTES, "``", source)
     depth = max(accumulate({"(": 1, ")": -1}.get(character, 0) for character in bare), default=0)
@@ -126,7 +142,11 @@ def parse(source: str, what: str, names: Iterable[str] = ()) -> tuple[Expr, ...]
         place = (
             "it ends too soon" if ended else f"'{source[at : at + 12]}' is not expected at character {at + 1}"
         )
-        raise InputError(f'Cannot read the {what} "{source}": {place}.') from None
+        is_unjoined = not ended and re.search(r"[\w)]\s*$", source[:at]) and source[at].isalpha()
+        advice = (
+            " Write a product with *, and put backticks around a name with spaces." if is_unjoined else ""
+        )
+        raise InputError(f'Cannot read the {what} "{source}": {place}.{advice}') from None
     assert isinstance(listing, Listing)
     if _height(listing) > 4 * _MOST_DEPTH:
         raise InputError(f"The {what} nests too deeply.")
@@ -153,6 +173,14 @@ def _with_names_quoted(source: str, names: Iterable[str]) -> str:
     )
 
 
+def _operand(expr: Expr, looser: tuple[type, ...]) -> str:
+    """In brackets if it binds more loosely than its operator, as in a tree whose typed brackets are gone."""
+    is_loose = isinstance(expr, looser) or (
+        isinstance(expr, tree.Neg) and isinstance(expr.operand, _PRODUCT) and tree.Mul in looser
+    )
+    return f"({written(expr)})" if is_loose else written(expr)
+
+
 def written(expr: Expr) -> str:
     """The tree as a formula spells it, so that the text can be typed back."""
     match expr:
@@ -163,18 +191,21 @@ def written(expr: Expr) -> str:
         case tree.Group(inner):
             return f"({written(inner)})"
         case tree.Neg(operand):
-            return f"-{written(operand)}"
+            return f"-{_operand(operand, _SUM)}"
         case tree.Add((first, *rest)):
             signed = (
-                f" - {written(t.operand)}" if isinstance(t, tree.Neg) else f" + {written(t)}" for t in rest
+                f" - {_operand(t.operand, _SUM)}"
+                if isinstance(t, tree.Neg)
+                else f" + {_operand(t, (Relation,))}"
+                for t in rest
             )
-            return written(first) + "".join(signed)
+            return _operand(first, (Relation,)) + "".join(signed)
         case tree.Mul(factors):
-            return "*".join(map(written, factors))
+            return "*".join(_operand(factor, _SUM) for factor in factors)
         case tree.Div(numerator, denominator):
-            return f"{written(numerator)}/{written(denominator)}"
+            return f"{_operand(numerator, _SUM)}/{_operand(denominator, _PRODUCT)}"
         case tree.Pow(base, exponent):
-            return f"{written(base)}^{written(exponent)}"
+            return f"{_operand(base, (*_PRODUCT, tree.Neg, tree.Pow))}^{_operand(exponent, _PRODUCT)}"
         case Relation(left, sign, right):
             return f"{written(left)} {sign} {written(right)}"
         case Call(":", parts):

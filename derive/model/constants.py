@@ -1,0 +1,48 @@
+"""Arithmetic on typed numbers, held to sizes that the prover and the floating-point check can follow."""
+
+from fractions import Fraction
+from typing import NoReturn
+
+from derive.notation.formula import LARGEST_MAGNITUDE, written
+from numeric import balls, columns, tree
+from numeric.errors import InputError
+from numeric.tree import Call, Expr
+
+HIGHEST_POWER = 30
+_ARITHMETIC = tree.Num | tree.Group | tree.Neg | tree.Add | tree.Mul | tree.Div | tree.Pow
+
+
+def is_constant(source: Expr) -> bool:
+    return all(
+        isinstance(node, _ARITHMETIC) or (isinstance(node, Call) and node.name in balls.FUNCTIONS)
+        for node in source.walk()
+    )
+
+
+def _no_columns(name: Expr) -> NoReturn:
+    raise AssertionError(f"{written(name)} is not a constant")
+
+
+def constant_value(source: Expr, place: str) -> Fraction:
+    """`source` must be constant. `place` says where it was typed."""
+    try:
+        value = columns.evaluate(source, _no_columns)[0]
+    except columns.Undefined as error:
+        raise InputError(f"{written(error.expr)} in {place} is undefined or out of range.") from None
+    if value and not Fraction(1, 10**LARGEST_MAGNITUDE) <= abs(value) <= 10**LARGEST_MAGNITUDE:
+        raise InputError(f"{written(source)} in {place} is out of range.")
+    return value
+
+
+def require_moderate(source: Expr, place: str, power: Fraction = Fraction(1)) -> None:
+    """Refuse huge constants and powers. `power` is the product of the exponents around `source`."""
+    if is_constant(source):
+        constant_value(source, place)
+    elif isinstance(source, tree.Pow) and is_constant(source.exponent):
+        power *= max(Fraction(1), abs(constant_value(source.exponent, place)))
+        if power > HIGHEST_POWER:
+            raise InputError(f"The power in {written(source)} is too high: the limit is {HIGHEST_POWER}.")
+    elif isinstance(source, tree.Mul) and (numbers := list(filter(is_constant, source.children))):
+        constant_value(tree.multiply(numbers), place)
+    for child in source.children:
+        require_moderate(child, place, power)
