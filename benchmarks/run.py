@@ -1,0 +1,101 @@
+"""Times cold commands as ratios to the floor: python benchmarks/run.py [NAME ...] [--rounds N]"""
+
+import argparse
+import os
+import resource
+import shlex
+import subprocess
+import sys
+import time
+from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+
+class Case(NamedTuple):
+    name: str
+    target: float
+    arguments: str
+    """What follows `derive`. It runs in an empty folder."""
+
+
+class Timing(NamedTuple):
+    cpu: float
+    wall: float
+
+
+FLOOR = ["-c", "import sympy, numpy, scipy.special"]
+_THREE = '"loss ~ air + temperature + acid" --data stackloss -o solution.tex'
+CASES = [
+    Case("derivatives", 1.5, f"solve derivatives {_THREE}"),
+    Case("normal-equations", 1.5, f"solve normal-equations {_THREE}"),
+    Case("centered", 1.5, f"solve centered {_THREE}"),
+    Case("test", 1.5, f'solve test {_THREE} --hypothesis "b1 = b2"'),
+    Case("anova", 1.5, f"solve anova {_THREE}"),
+    Case("ems", 1.5, f'solve ems {_THREE} --truth "b1=1, b2=1, b3=0, sigma=3"'),
+]
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(arguments: list[str], folder: str) -> Timing:
+    # Idle BLAS threads spin, which would count as CPU time. Both sides share one fresh bytecode cache.
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPYCACHEPREFIX": folder}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)
+    cpu, wall = _children_cpu(), time.perf_counter()
+    run = subprocess.run(
+        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    if run.returncode:
+        sys.exit(f"{shlex.join(arguments)} failed:\n{run.stderr}")
+    return Timing(_children_cpu() - cpu, time.perf_counter() - wall)
+
+
+def measure(case: Case, rounds: int, folder: str) -> tuple[Timing, Timing]:
+    """The median floor, and the median ratio of each run to the floors just before and after it."""
+    command = ["-m", "derive", *shlex.split(case.arguments)]
+    timed(command, folder)  # Compiles the bytecode.
+    floors, runs = [timed(FLOOR, folder)], []
+    for _ in range(rounds):
+        runs.append(timed(command, folder))
+        floors.append(timed(FLOOR, folder))
+
+    def ratio(clock: int) -> float:
+        return median(
+            2 * run[clock] / (floors[at][clock] + floors[at + 1][clock]) for at, run in enumerate(runs)
+        )
+
+    return Timing(*map(median, zip(*floors, strict=True))), Timing(ratio(0), ratio(1))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: every case")
+    parser.add_argument("--rounds", type=int, default=7)
+    options = parser.parse_args()
+    names = [case.name for case in CASES]
+    if options.rounds < 1 or not set(options.names) <= set(names):
+        parser.error(f"Give at least one round, and names from: {', '.join(names)}.")
+    print("Ratios to the floor. CPU time decides, since other programs disturb it less than wall time.")
+    print(f"{'case':20}{'floor CPU':>10}{'wall':>8}{'CPU':>8}{'target':>8}")
+    missed = False
+    with TemporaryDirectory() as folder:
+        timed(FLOOR, folder)  # Compiles the bytecode.
+        for case in CASES:
+            if case.name in (options.names or names):
+                floor, ratio = measure(case, options.rounds, folder)
+                verdict = "met" if ratio.cpu <= case.target else "MISSED"
+                missed |= ratio.cpu > case.target
+                print(
+                    f"{case.name:20}{floor.cpu:8.2f} "
+                    f"s{ratio.wall:8.2f}{ratio.cpu:8.2f}{case.target:8.2f}  {verdict}",
+                    flush=True,
+                )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,107 @@
+import operator
+from contextlib import suppress
+from fractions import Fraction
+
+import pytest
+from hypothesis import assume, given, settings
+from hypothesis import strategies as st
+
+import derive
+from derive.model.hypothesis import read_hypothesis
+from derive.model.problem import Problem
+from derive.model.terms import bare
+from derive.notation.formula import parse, written
+from numeric import columns
+from numeric.errors import InputError
+
+OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
+PIECES = [*"xzy()+-*/^:~=,.<` ", "b1", "b2", "I(", "log(", "C(", "0", "1", "2", "1e40", "²", "[a]", "'a'"]
+soup = st.lists(st.sampled_from(PIECES), max_size=7).map("".join)
+
+
+def _grown(inner):
+    return st.one_of(
+        st.tuples(inner, st.sampled_from([" + ", " - ", "*", "/", ":"]), inner).map("".join),
+        st.tuples(st.sampled_from(["({})", "log({})", "I({})", "(-{})", "({})^2", "({} > 1)"]), inner).map(
+            lambda pair: pair[0].format(pair[1])
+        ),
+    )
+
+
+formulas = st.recursive(
+    st.sampled_from(["x", "z", "β₁", "a.b", "âge", "g[a b]", "2", "1.50", "3e-4"]), _grown, max_leaves=8
+)
+
+
+@st.composite
+def arithmetic(draw, depth=3):
+    """Text with every bracket written, and its value."""
+    if not depth or not draw(st.integers(0, 4)):
+        return str(value := draw(st.integers(1, 9))), Fraction(value)
+    left, a = draw(arithmetic(depth - 1))
+    sign = draw(st.sampled_from([*OPERATIONS, "^", "negate"]))
+    if sign not in OPERATIONS:
+        return (f"({left})^2", a**2) if sign == "^" else (f"-({left})", -a)
+    right, b = draw(arithmetic(depth - 1))
+    assume(b)
+    return f"({left}) {sign} ({right})", OPERATIONS[sign](a, b)
+
+
+def value_of(text):
+    return float(columns.evaluate(parse(text, "number")[0], None)[0])
+
+
+@given(formulas)
+def test_text_round_trips(text):
+    (expr,) = parse(text, "model")
+    assert parse(written(expr), "model") == (expr,)
+
+
+@settings(max_examples=200)
+@given(arithmetic())
+def test_written_puts_back_the_brackets_that_matter(pair):
+    text, value = pair
+    assert value_of(written(bare(parse(text, "number")[0]))) == pytest.approx(float(value))
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("-2^2", -4),
+        ("2^3^2", 512),
+        ("8/4/2", 1),
+        ("1 - 2 - 3", -4),
+        ("2(3)^2", 18),
+        ("2^-1", 0.5),
+        (".5E1", 5),
+    ],
+)
+def test_precedence(text, value):
+    assert value_of(text) == value
+
+
+@settings(max_examples=300)
+@given(st.text(max_size=20) | soup)
+def test_any_text_is_read_or_refused(text):
+    with suppress(InputError):
+        assert parse(text, "model")
+
+
+@settings(max_examples=150)
+@given(soup | formulas, st.sampled_from("~="))
+def test_any_model_is_built_or_refused(side, sign):
+    with suppress(InputError):
+        assert Problem(f"y {sign} {side}").model.p >= 1
+
+
+@settings(max_examples=150)
+@given(soup | formulas, soup | formulas)
+def test_any_hypothesis_is_read_or_refused(left, right):
+    with suppress(InputError):
+        assert read_hypothesis(Problem("y ~ x + z").model, f"{left} = {right}").rows
+
+
+@pytest.mark.parametrize("side", ["(" * 500 + "x" + ")" * 500, "-" * 5000 + "x", "x+" * 9000 + "x"], ids=len)
+def test_huge_input_is_refused(side):
+    with pytest.raises(InputError, match=r"limit|too deeply"):
+        derive.solve("anova", f"y ~ {side}")
