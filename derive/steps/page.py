@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from derive.document import Block, Display, Heading, Inline, Paragraph, Status, Step, Table, Text, text
@@ -50,3 +51,11 @@ class Page:
 
     def box(self) -> None:
         self._lines[-1] = replace(self._lines[-1], boxed=True)
+
+    def numbered_blocks(self) -> list[Block]:
+        """Headings as "Step 1", which tells `derive check` that they divide one problem, not several."""
+        numbers = count(1)
+        return [
+            Heading(text("Step {}. {}", next(numbers), block.text)) if isinstance(block, Heading) else block
+            for block in self._blocks
+        ]

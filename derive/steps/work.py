@@ -231,7 +231,7 @@ class Work(Page):
             )
         else:
             ending = text(".")
-        return Document(title, (*self._blocks, Paragraph((closing, *ending), quiet=True)))
+        return Document(title, (*self.numbered_blocks(), Paragraph((closing, *ending), quiet=True)))
 
 
 def _is_looked_up(expr: Expr) -> bool:

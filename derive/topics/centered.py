@@ -207,9 +207,9 @@ def _changed(work: Work, model: Model, centering: Centering, spread: Expr, fit: 
     lacking = [x for x in dict.fromkeys(monomials(spread)) if x not in present]
     work.section("Centering changes this model")
     work.say(
-        "The centered model has terms in {} alone. The original also needs {}, so the two are "
+        "The centered model has only {}. The original also needs {}, so the two are "
         "different models unless the means involved are zero.",
-        listed([x if x != tree.ONE else "a constant" for x in centering.regressors]),
+        listed([text("a term in {}", x) if x != tree.ONE else "a constant" for x in centering.regressors]),
         listed([text("a term in {}", x) if x != tree.ONE else "a constant" for x in lacking]),
     )
     if not work.has_data:

@@ -93,7 +93,9 @@ def _reduced_model(work: Work, null: Hypothesis) -> None:
             chain.to(tree.substitute(model.mean, protected) + s.ERROR, text("substitute {}", s.NULL))
         chain.to(
             tree.add([*(x for x in (mean, known) if x != tree.ZERO), s.ERROR]),
-            "collect each parameter's terms",
+            "drop the zero terms"
+            if set(solved.values()) == {tree.ZERO}
+            else "collect each parameter's terms",
         )
         if known != tree.ZERO:
             work.prove(

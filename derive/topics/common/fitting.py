@@ -8,6 +8,7 @@ from derive.model.model import Model, Parameter
 from derive.model.terms import columns_in
 from derive.notation.numbers import words
 from derive.steps.work import Work
+from derive.topics.common.findings import in_words
 from numeric import tree
 from numeric.tree import Call, Expr, Sym
 
@@ -62,8 +63,13 @@ def _meaning(model: Model, parameter: Parameter, value: Fraction) -> Text:
     if parameter is model.intercept:
         if not model.slopes:
             return (f"the mean of {response} is estimated as {words(value)}.",)
-        where = ["every numeric term is 0"] * any(v.level is None for v in model.variables)
-        where += ["each factor is at its reference level"] * (bool(model.levels) and not is_effect_coded)
+        numeric = [p.label for p in model.slopes if p.term and len(p.term.parts) == 1 and not p.term.factors]
+        where = [f"{in_words(numeric)} {'is' if len(numeric) == 1 else 'are'} 0"] if numeric else []
+        where += [
+            f"{name} is {_reference(model, name)}"
+            for name in model.levels
+            if _reference(model, name) and not is_effect_coded
+        ]
         clause = f" where {' and '.join(where)}" if where else ""
         return (
             f"the estimated mean of {response} is "
@@ -77,7 +83,11 @@ def _meaning(model: Model, parameter: Parameter, value: Fraction) -> Text:
         if other.term != parameter.term
         and names & {name for v in model.variables_in(other.regressor) for name in columns_in(v.source)}
     ]
-    held = ", with the other predictors held fixed" if len(model.terms) > 1 + len(sharing) else ""
+    others = {name for v in model.variables for name in columns_in(v.source)} - names
+    others -= {
+        name for p in sharing for v in model.variables_in(p.regressor) for name in columns_in(v.source)
+    }
+    held = ", with the other predictors held fixed" if others else ""
     partners = {v for other in sharing for v in model.variables_in(other.regressor) if v.name not in names}
     if (
         sharing
@@ -86,12 +96,12 @@ def _meaning(model: Model, parameter: Parameter, value: Fraction) -> Text:
     ):
         settings = {
             f"{v.name} is averaged over its levels" if v.contrast
-            else f"{v.name} is at its reference level" if v.level
+            else f"{v.name} is {_reference(model, v.name) or v.level}" if v.level
             else f"{v.name} is 0" if v.is_numeric
             else f"it is not so that {v.name}"
             for v in partners
         }  # fmt: skip
-        held, sharing = f", where {' and '.join(sorted(settings))}{held}", []
+        held, sharing = f", provided that {' and '.join(sorted(settings))}{held}", []
     if len(own) == 1 and not sharing:
         variable = own[0]
         if parameter.regressor == variable.symbol and variable.is_numeric:
@@ -136,11 +146,15 @@ def _of_indicator(model: Model, parameter: Parameter, amount: float) -> str:
     where = f"where {variable.name} is {variable.level}"
     if variable.contrast:
         return f"{where}, {change} than its average over the levels"
-    coded = {v.level for v in model.variables if v.name == variable.name and v.symbol in model.regressors}
-    reference = [level for level in model.levels[variable.name] if level not in coded]
-    if reference:
-        return f"{where}, {change} than where it is {reference[0]}"
+    if reference := _reference(model, variable.name):
+        return f"{where}, {change} than where it is {reference}"
     return (
         f"{where}, the {'intercept' if len(model.terms) > 1 else 'mean of ' + _mean_response(model)} is "
         f"{words(amount)}"
     )
+
+
+def _reference(model: Model, factor: str) -> str | None:
+    """The level that has no indicator of its own among the regressors."""
+    coded = {v.level for v in model.variables if v.name == factor and v.symbol in model.regressors}
+    return next((level for level in model.levels.get(factor, ()) if coded and level not in coded), None)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from derive.document import Code, Document, Inline, Text, listed, text
+from derive.document import Bullets, Code, Document, Inline, Text, listed, text
 from derive.model import symbols as s
 from derive.model.figures import predictors
 from derive.model.model import Model, Variable
@@ -29,6 +29,10 @@ def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False
     work, model = Work(problem.setting()), problem.model
     work.section(heading)
     work.say("The model is {}{}.{}", Code(model.text), _legend(problem), _source(problem))
+    if codes := _codes(model):
+        work.add(
+            Bullets(tuple(text("{} is {}.", variable.symbol.at(), _meaning(variable)) for variable in codes))
+        )
     if model.is_large:
         rows = [(p.symbol, p.regressor, p.label) for p in model.parameters]
         work.table(("Parameter", "Multiplies", "Term"), rows, "lll")
@@ -54,14 +58,22 @@ def name_predictors(work: Work, model: Model) -> list[Sym]:
     return names
 
 
+def _codes(model: Model) -> list[Variable]:
+    """The indicators that need explaining. A large model's table names those that are regressors."""
+    return [
+        v
+        for v in model.variables
+        if not v.is_numeric and not (model.is_large and v.symbol in model.regressors)
+    ]
+
+
 def _meaning(variable: Variable) -> str:
     if variable.contrast:
         return (
             f"1 where {variable.name} is {variable.level}, −1 where it is {variable.contrast} and 0 elsewhere"
         )
-    if variable.level is not None:
-        return f"the indicator that {variable.name} is {variable.level}"
-    return variable.name if variable.is_numeric else f"the indicator that {variable.name}"
+    condition = variable.name if variable.level is None else f"{variable.name} is {variable.level}"
+    return f"1 where {condition}, and 0 elsewhere"
 
 
 def _legend(problem: Problem) -> Text:
@@ -69,9 +81,9 @@ def _legend(problem: Problem) -> Text:
     response = columns_in(model.response_source)[0] if model.response_formula else model.response_name
     meanings = [(s.Y, response)]
     meanings += [
-        (v.symbol, _meaning(v))
+        (v.symbol, v.name)
         for v in model.variables
-        if not (model.is_large and v.symbol in model.regressors)
+        if v.is_numeric and not (model.is_large and v.symbol in model.regressors)
     ]
     items: list[Inline | Text] = [
         text("{} is {}", symbol.at(), meaning)
