@@ -59,8 +59,9 @@ def evaluate(expr: Expr, leaf: Callable[[Expr], Exact]) -> Exact:
                 return _rounded(node, lambda value: balls.apply(name, value), of(operand))
             case tree.Relation(left, sign, right):
                 return Exact.indicator(of(left).compare(COMPARISONS[sign], of(right)))
-            case tree.Sum(body):
-                return Exact.of([of(body).total()])
+            case tree.Sum(body, _, limit):
+                summand = of(body)
+                return summand * of(limit) if len(summand) == 1 else Exact.of([summand.total()])
         return leaf(node)
 
     return of(expr)

@@ -33,7 +33,8 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     wanted, (plain, *jittered) = np.asarray(exact, dtype=float), np.asarray(runs, dtype=float)
     spread = np.abs(np.array(jittered) - plain).max(axis=0)
     gap = np.abs(wanted - plain)
-    if not np.all(gap <= _RELATIVE * np.abs(wanted) + _SAFETY * spread + 1e-300):
+    allowed = _RELATIVE * np.abs(wanted) + _SAFETY * spread + 1e-300
+    if not np.all(np.isfinite(allowed) & (gap <= allowed)):
         raise Disagreement(f"exact arithmetic gives {wanted}, and floats give {plain}")
     return float(np.max(np.divide(gap, np.abs(wanted), out=np.zeros_like(gap), where=wanted != 0), initial=0))
 

@@ -31,9 +31,12 @@ class Total:
 
 @dataclass(frozen=True)
 class Function:
-    """`log` is of the absolute value, `step` is 1 above zero, and `reciprocal` occurs only in a Total."""
+    """`log` is of the absolute value, `step` is 1 above zero, and `parity` is −1 to a whole power.
 
-    name: Literal["exp", "log", "sqrt", "step", "reciprocal", "sin", "cos"]
+    `reciprocal` occurs only in a Total.
+    """
+
+    name: Literal["exp", "log", "sqrt", "step", "parity", "reciprocal", "sin", "cos"]
     argument: Rational
 
 

@@ -73,6 +73,15 @@ class Entrywise(Matrix):
         conform(*self.shape)
         return self._along(self.shape[0], lambda k: self._entry(k, k))
 
+    def summed(self, index: Bound) -> Entrywise:
+        def entry(*place: str) -> Rational:
+            # A position may have the name of the sum's own index, which must not capture it.
+            spare = {name: self.field.fresh_index() for name in place if name == index.name}
+            result = sums.summed(self.field, self._entry(*(spare.get(name, name) for name in place)), index)
+            return sums.renamed(self.field, result, {new: old for old, new in spare.items()})
+
+        return Entrywise(self.field, self.shape, entry)
+
     def expectation(self, variances: Mapping[Sym, Rational]) -> Entrywise:
         return self.map(lambda value: moments.expectation(self.field, variances, {(): value}).get((), ZERO))
 

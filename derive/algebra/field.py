@@ -113,6 +113,8 @@ class Field:
         match atom:
             case Function("sqrt", argument):
                 self._squares[number] = argument
+            case Function("parity"):
+                self._squares[number] = ONE
             case Function("step") | Delta():
                 self._squares[number] = Rational.atom(number)
             case Sym() if atom.family in self.assumptions.indicators:

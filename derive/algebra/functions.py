@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from math import prod
 
 import flint
 
@@ -37,14 +38,22 @@ class Functions:
     def _learn_signs(self) -> None:
         while self._unread:
             try:
-                constant, factors = self._unread.pop(0)().factor()
+                sign, unknown = self._split_sign(self._unread.pop(0)())
             except NoProof:
                 continue
-            odd = [factor for factor, power in factors if power % 2]
-            unknown = [factor for factor in odd if not self._known_sign(factor)]
-            if len(unknown) == 1 and constant:
-                negatives = (constant < 0) + sum(self._known_sign(factor) < 0 for factor in odd)
-                self._signs[unknown[0]] = -1 if negatives % 2 else 1
+            if len(unknown) == 1:
+                self._signs[unknown[0]] = sign
+
+    def sign_of(self, value: Rational) -> tuple[int, list[Rational]]:
+        """Unless it is zero, the value has the sign of this ±1 times these factors of unknown sign."""
+        self._learn_signs()
+        return self._split_sign(value)
+
+    def _split_sign(self, value: Rational) -> tuple[int, list[Rational]]:
+        constant, factors = value.factor()
+        signs = {factor: self._known_sign(factor) for factor, power in factors if power % 2}
+        known = prod(filter(None, signs.values()), start=-1 if constant < 0 else 1)
+        return known, [factor for factor, sign in signs.items() if not sign]
 
     def _known_sign(self, polynomial: Rational) -> int:
         if polynomial in self._signs:
@@ -102,6 +111,8 @@ class Functions:
                 return argument
             case Function("sqrt", argument):
                 return self.log(argument) / 2
+            case Function("parity"):
+                return ZERO
         return self._field.value(Function("log", factor))
 
     def exp(self, value: Rational) -> Rational:
@@ -115,6 +126,10 @@ class Functions:
         match None if (number := term.lone_atom) is None else self._field.atoms[number]:
             case Function("log", argument) if scale.denominator <= 2:
                 return self.sqrt(self.sqrt(argument**2) ** int(2 * scale))
+        if scale.denominator == 2 and abs(scale.numerator) <= _MOST_POWER_OF_EXP:
+            return (
+                self._field.value(Function("sqrt", self._exp_of_term(term, Fraction(1)))) ** scale.numerator
+            )
         power = scale.numerator if abs(scale.numerator) <= _MOST_POWER_OF_EXP else (1 if scale > 0 else -1)
         return self._field.value(Function("exp", term * (scale / power))) ** power
 
@@ -146,6 +161,6 @@ class Functions:
                 return ONE / argument
             case "step" if argument.value is not None:
                 return ONE if argument.value > 0 else ZERO
-            case "step" | "sin" | "cos":
+            case "step" | "parity" | "sin" | "cos":
                 return self._field.value(Function(name, argument))
         raise NoProof(f"no rule for {name}")

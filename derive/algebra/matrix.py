@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Self
 
+from derive.algebra.atoms import Bound
 from derive.algebra.field import Field
 from derive.algebra.rational import NoProof, Rational
 from numeric.tree import Shape, Sym
@@ -36,6 +37,9 @@ class Matrix(ABC):
 
     @abstractmethod
     def entry(self, row: str, column: str) -> Rational: ...
+
+    @abstractmethod
+    def summed(self, index: Bound) -> Self: ...
 
     @abstractmethod
     def expectation(self, variances: Mapping[Sym, Rational]) -> Self: ...

@@ -7,12 +7,12 @@ from functools import reduce
 
 from derive.algebra import calculus, moments, sums
 from derive.algebra.assumptions import Assumptions
-from derive.algebra.atoms import Bound
+from derive.algebra.atoms import Bound, Function
 from derive.algebra.entrywise import Entrywise
 from derive.algebra.field import Field
 from derive.algebra.functions import Functions
 from derive.algebra.matrix import Matrix, conform
-from derive.algebra.rational import ONE, ZERO, NoProof, Rational
+from derive.algebra.rational import ONE, ZERO, NoProof, Rational, product
 from derive.algebra.whole import Whole, letter_of, unit
 from numeric import tree
 from numeric.indices import free_indices, unfold
@@ -33,6 +33,7 @@ def mapped(value: Value, change: Callable[[Rational], Rational]) -> Value:
 
 def plus(left: Value, right: Value) -> Value:
     if isinstance(left, Matrix) and isinstance(right, Matrix):
+        conform(type(left), type(right))
         return left.plus(right)
     # A plain 0 stands for a zero matrix of any size.
     if left == ZERO or right == ZERO:
@@ -47,7 +48,10 @@ def minus(left: Value, right: Value) -> Value:
 def times(left: Value, right: Value) -> Value:
     if isinstance(left, Rational):
         return mapped(right, left.__mul__)
-    return left.map(right.__mul__) if isinstance(right, Rational) else _collapsed(left.times(right))
+    if isinstance(right, Rational):
+        return left.map(right.__mul__)
+    conform(type(left), type(right))
+    return _collapsed(left.times(right))
 
 
 def _collapsed(value: Value) -> Value:
@@ -123,7 +127,7 @@ class NormalForms:
             case tree.Sum(body, index, limit, 1):
                 return self._sum(body, Bound(index, self._count(limit)))
             case tree.Product(body, index, limit):
-                return self.of(tree.call("exp", tree.Sum(tree.call("log", body), index, limit)))
+                return self._product(self.scalar(body), Bound(index, self._count(limit)))
             case tree.Derivative(body, variables):
                 return self._derivative(body, variables)
             case tree.Expectation(operand):
@@ -192,11 +196,25 @@ class NormalForms:
             return limit
         raise NoProof("the sum does not run over the whole range of an index")
 
-    def _sum(self, body: Expr, index: Bound) -> Rational:
-        result = sums.summed(self.field, self.scalar(body), index)
+    def _sum(self, body: Expr, index: Bound) -> Value:
+        summand = self.of(body)
+        if isinstance(summand, Matrix):
+            return summand.summed(index)
+        result = sums.summed(self.field, summand, index)
         if isinstance(body, tree.Pow) and body.exponent == tree.TWO:
-            self.functions.note_nonnegative(lambda: result)
+            atoms = (self.field.atoms[number] for number in self.scalar(body.base).atoms)
+            # Σ(√b)² is nb only where b ≥ 0, which a later proof must not take for granted.
+            if not any(isinstance(atom, Function) and atom.name == "sqrt" for atom in atoms):
+                self.functions.note_nonnegative(lambda: result)
         return result
+
+    def _product(self, factor: Rational, index: Bound) -> Rational:
+        """Its size is exp Σ log |factor|, and its sign comes from how many factors are negative."""
+        functions = self.functions
+        sign, unknown = functions.sign_of(factor)
+        negatives = [functions.apply("step", -part) for part in unknown] + [ONE] * (sign < 0)
+        signs = (functions.apply("parity", sums.summed(self.field, part, index)) for part in negatives)
+        return functions.exp(sums.summed(self.field, functions.log(factor), index)) * product(signs)
 
     def _in_noise(self, expr: Expr) -> Value:
         before, self._under_model = self._under_model, True
@@ -207,6 +225,8 @@ class NormalForms:
 
     def _expected(self, value: Value) -> Value:
         variances = {family: self.scalar(variance) for family, variance in self.assumptions.noises.items()}
+        if any(self.field.joint_contents(variance.atoms).indices for variance in variances.values()):
+            raise NoProof("a variance that differs from case to case")
         if isinstance(value, Matrix):
             return value.expectation(variances)
         return moments.expectation(self.field, variances, {(): value}).get((), ZERO)
@@ -226,6 +246,8 @@ class NormalForms:
         return mapped(value, lambda part: calculus.under_equations(self.field, self.functions, part))
 
     def _by(self, value: Value, variable: Sym) -> Value:
+        if variable.family in self.assumptions.counts:
+            raise NoProof("a count cannot vary smoothly")
         definition = self.assumptions.definitions.get(variable.family)
         match None if definition is None else definition.body:
             case None if not variable.indices and variable.shape == SCALAR:

@@ -8,6 +8,7 @@ from derive.algebra.assumptions import Assumptions
 from derive.algebra.atoms import Delta
 from derive.algebra.normal_form import NormalForms, minus
 from derive.algebra.rational import ZERO, NoProof, Rational
+from derive.algebra.signs import sign_cases
 from derive.algebra.whole import Whole
 from numeric.indices import free_indices
 from numeric.tree import Expr
@@ -35,13 +36,18 @@ class Prover:
         """Whether the sides are equal for every n and all data on which both are defined.
 
         False means only that there is no proof. Two different free indices name two different cases.
+        As in calculus, a power with a symbolic exponent, other than a count, needs a positive base.
         """
         distinct = free_indices(left) | free_indices(right)
         self._field.reuse_indices()
         try:
             difference = minus(self._forms.of(left), self._forms.of(right))
             parts = [difference] if isinstance(difference, Rational) else difference.scalars()
-            return all(self._is_zero(part, distinct) for part in parts)
+            return all(
+                self._is_zero(part, distinct)
+                or all(self._is_zero(case, distinct) for case in sign_cases(self._forms, part, (left, right)))
+                for part in parts
+            )
         except (NoProof, RecursionError):
             return False
 

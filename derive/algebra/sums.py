@@ -151,7 +151,10 @@ def _renamed_atom(field: Field, number: int, names: Mapping[str, str]) -> Ration
         case Delta(indices):
             return field.delta(*(names.get(index, index) for index in indices))
         case Function(name, argument):
-            return field.value(Function(name, renamed(field, argument, names)))
+            argument = renamed(field, argument, names)
+            # Which of log |u| and log |−u| is the atom depends on the order of the atoms in u.
+            is_flipped = name == "log" and argument.factor()[0] < 0
+            return field.value(Function(name, -argument if is_flipped else argument))
         case Form(word):
             word = tuple(replace(x, name=names.get(x.name, x.name)) if x.kind == "unit" else x for x in word)
             return words.trace(field, word, "1")

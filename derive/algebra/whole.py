@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 
-from derive.algebra import calculus, moments, words
-from derive.algebra.atoms import Atom, Form, Letter, Word, transposed
+from derive.algebra import calculus, moments, sums, words
+from derive.algebra.atoms import Atom, Bound, Form, Letter, Word, transposed
 from derive.algebra.field import Field, Terms
 from derive.algebra.matrix import Matrix, conform
 from derive.algebra.rational import ONE, ZERO, NoProof, Rational, total
@@ -93,6 +93,29 @@ class Whole(Matrix):
             scale * words.normal(self.field, before + word + after).get((), ZERO)
             for word, scale in self.terms.items()
         )
+
+    def summed(self, index: Bound) -> Whole:
+        terms = (term for word, scale in self.terms.items() for term in self._summed(word, scale, index))
+        return Whole(self.field, self.shape, words.gathered(terms))
+
+    def _summed(self, word: Word, scale: Rational, index: Bound) -> Iterator[tuple[Word, Rational]]:
+        """With u the index's unit vector, Σu = 1 and Σuu′ = I."""
+        field, (vector,) = self.field, unit(index.name, index.limit.name)
+        held = sum(letter.kind == "unit" and letter.name == index.name for letter in word)
+        if not held:
+            yield word, sums.summed(field, scale, index)
+            return
+        if field.with_index(scale.denominator, [index.name]) or held != words.occurrences(vector, [word]):
+            raise NoProof("the sum is no matrix product")
+        for monomial, coefficient in scale.collect(field.with_index(scale, [index.name])):
+            forms = words.forms_in(field, monomial)
+            if held == 1 and not forms:
+                terms = words.normal(field, words.replaced(word, vector, (Letter("ones", "", vector.shape),)))
+            elif held + len(forms) == words.occurrences(vector, [word, *forms]) == 2:
+                terms = words.contract(field, vector, forms, word)
+            else:
+                raise NoProof("the sum is no matrix product")
+            yield from ((result, coefficient * value) for result, value in terms.items())
 
     def expectation(self, variances: Mapping[Sym, Rational]) -> Whole:
         return Whole(self.field, self.shape, moments.expectation(self.field, variances, self.terms))

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from numeric import balls
-from numeric.tree import Expr
+from numeric.tree import Expr, Sym
 from numeric.witness import values
 from numeric.witness.evaluator import Evaluator
 from numeric.witness.values import Nonconforming
@@ -26,6 +26,18 @@ class Comparison:
     """Where they differ: each free index's value, and a matrix's row and column, counted from 1."""
 
 
+def _crossed(evaluator: Evaluator, expr: Expr) -> set[frozenset[str]]:
+    """Pairs of indices, such as those of Y_ij, that count different things and so may be equal."""
+    world = evaluator.world
+    random = {*world.noises, *world.under_model, *world.observed}
+    return {
+        frozenset(pair)
+        for node in expr.walk()
+        if isinstance(node, Sym) and len(node.running) > 1 and node.family in random
+        for pair in combinations(node.running, 2)
+    }
+
+
 def compare(evaluator: Evaluator, left: Expr, right: Expr) -> Comparison:
     """Two different free indices name two different cases. May raise `Unsupported`."""
     sides = evaluator.evaluate(left), evaluator.evaluate(right)
@@ -36,13 +48,18 @@ def compare(evaluator: Evaluator, left: Expr, right: Expr) -> Comparison:
         )
     arrays, axes = values.aligned(sides)
     first, second = np.broadcast_arrays(*arrays)
-    alike = [(a, b) for a, b in combinations(range(len(axes)), 2) if first.shape[a] == first.shape[b]]
+    crossed = _crossed(evaluator, left) | _crossed(evaluator, right)
+    alike = [
+        (a, b)
+        for a, b in combinations(range(len(axes)), 2)
+        if first.shape[a] == first.shape[b] and frozenset({axes[a], axes[b]}) not in crossed
+    ]
+    places = [place for place in np.ndindex(first.shape) if all(place[a] != place[b] for a, b in alike)]
     names = axes if first.shape[-2:] == (1, 1) else (*axes, "row", "column")
     largest, undefined = 0.0, False
     with balls.precise():
-        for place in np.ndindex(first.shape):
-            if any(place[a] == place[b] for a, b in alike):
-                continue
+        # Three indices cannot differ over two values, so they belong to different factors.
+        for place in places or np.ndindex(first.shape):
             a, b = first[place], second[place]
             gap = a - b
             if gap.is_finite() and not gap.contains(0):

@@ -214,6 +214,8 @@ class Evaluator:
         return values.joined(slopes, -2 if slopes[0].is_scalar else -1)
 
     def _slope(self, body: Expr, variable: Sym, row: int) -> Value:
+        if isinstance(self, _Moved) and isinstance(self.arithmetic.step, complex):
+            raise Unsupported("an imaginary step gives only a first derivative")
         at, sides = self.of(variable), []
         for step in (self.arithmetic.step, -self.arithmetic.step):
             moved = at.data + np.eye(at.shape[0], dtype=int)[:, [row]] * step

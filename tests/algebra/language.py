@@ -1,0 +1,42 @@
+"""Short names for writing statements in tests."""
+
+import pytest
+
+from numeric import tree
+from numeric.tree import Sym, as_expr, call
+
+n = Sym("n")
+E, Var, Cov, Inv = tree.Expectation, tree.Variance, tree.Covariance, tree.Inverse
+
+
+def sym(name, indices="", **parts):
+    return Sym(name, indices=tuple(indices), **parts)
+
+
+def S(body, index="i", limit=n):
+    return tree.Sum(as_expr(body), index, limit)
+
+
+def Prod(body):
+    return tree.Product(as_expr(body), "i", n)
+
+
+def D(body, *variables):
+    return tree.Derivative(body, variables)
+
+
+def grid(*rows):
+    return tree.Grid(tuple(tuple(map(as_expr, row)) for row in rows))
+
+
+def _function(name):
+    return lambda operand: call(name, operand)
+
+
+exp, log, sqrt, size, tr, det = map(_function, ("exp", "log", "sqrt", "abs", "tr", "det"))
+
+
+def statements(table):
+    """Runs a test on each named pair of sides."""
+    rows = [pytest.param(*map(as_expr, sides), id=name) for name, sides in table.items()]
+    return pytest.mark.parametrize(("left", "right"), rows)

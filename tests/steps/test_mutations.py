@@ -1,0 +1,115 @@
+"""Both witnesses can fail: each, alone, turns down every false mutant of a solution's steps."""
+
+from collections import Counter
+from itertools import count
+from random import Random
+
+import pytest
+
+import derive
+from derive.notation.plain import plain
+from derive.steps.verifier import Verifier
+from derive.topics import TOPICS
+from numeric import tree
+from numeric.indices import free_indices
+from numeric.tree import Group, Num, Sym
+from tests.reference import Reference
+
+DATA = {
+    "y": [12, 7, 19, 23, 11, 31, 17],
+    "x1": [1, 2, 4, 7, 3, 9, 8],
+    "x2": [5, 3, 8, 2, 7, 4, 13],
+    "group": list("abcabca"),
+}
+SOLUTIONS = [
+    ("derivatives", "y ~ x1 + x2", {}),
+    ("derivatives", "y = g0*exp(g1*x1)", {}),
+    ("normal-equations", "y ~ x1", {}),
+    ("normal-equations", "y ~ x1 + x2", {}),
+    ("centered", "y ~ x1", {}),
+    ("centered", "y ~ x1 + x2", {}),
+    ("test", "y ~ x1 + x2", {"hypothesis": "b1 = b2"}),
+    ("test", "y ~ x1 + x2", {"hypothesis": "b1 + 2*b2 = 1, b0 = 3"}),
+    ("test", "y ~ group", {"hypothesis": "group = 0"}),
+    ("anova", "y ~ x1", {}),
+    ("anova", "y ~ 0 + x1 + x2", {}),
+    ("ems", "y ~ x1", {}),
+    ("ems", "y ~ x1 + x2", {}),
+]
+"""A topic, a model and options. The data are DATA unless the options give others, which should be few."""
+MUTANTS_OF_A_KIND = 3
+
+
+def sign(node):
+    return node.operand if isinstance(node, tree.Neg) else -Group(node)
+
+
+def factor(node):
+    return 2 * Group(node)
+
+
+def one_less(node):
+    is_count = isinstance(node, Num) or node in (Sym("n"), Sym("p"))
+    return Group(node - 1) if is_count else None
+
+
+def with_site(expr, change):
+    """`change` sees each quantity. Limits, exponents and a derivative's variables are form, not quantity."""
+
+    def visit(node):
+        match node:
+            case tree.Sum(body) | tree.Product(body) | tree.Derivative(body) | tree.Pow(body):
+                inner = type(node)(visit(body), *(getattr(node, name) for name in node.__match_args__[1:]))
+            case tree.Rows(entries, index, limit):
+                inner = tree.Rows(tuple(map(visit, entries)), index, limit)
+            case _:
+                inner = node.map(visit)
+        return change(inner)
+
+    return visit(expr)
+
+
+def mutants(equation, mutation, random):
+    sites = []
+    with_site(equation, lambda node: sites.append(node) or node)
+    usable = [at for at, node in enumerate(sites) if not isinstance(node, tree.Relation) and mutation(node)]
+    for chosen in random.sample(usable, min(len(usable), MUTANTS_OF_A_KIND)):
+        yield mutated_at(equation, mutation, chosen)
+
+
+def mutated_at(equation, mutation, site):
+    seen = count()
+    return with_site(equation, lambda node: mutation(node) if next(seen) == site else node)
+
+
+def is_false(reference, equation):
+    at = {index: case for case, index in enumerate(sorted(free_indices(equation)), 1)}
+    try:
+        return reference.differ(equation.left, equation.right, **at)
+    except ArithmeticError:
+        return False
+
+
+def test_every_topic_is_mutated():
+    assert {topic for topic, _, _ in SOLUTIONS} == set(TOPICS)
+
+
+@pytest.mark.parametrize(("topic", "model", "options"), SOLUTIONS, ids=str)
+def test_each_witness_alone_turns_down_every_false_mutant(topic, model, options, monkeypatch):
+    verify, random, caught = Verifier.verify, Random(0), Counter()
+
+    # Mutating inside `verify` judges each step under just what is supposed at that point.
+    def verify_with_mutants(verifier, equation):
+        verify(verifier, equation)
+        reference = Reference(verifier.setting.world())
+        assert not is_false(reference, equation), plain(equation)
+        for mutation in (sign, factor, one_less):
+            for mutant in mutants(equation, mutation, random):
+                if is_false(reference, mutant):
+                    assert not verifier.proves(mutant), plain(mutant)
+                    assert verifier.compare(mutant).outcome == "differ", plain(mutant)
+                    caught[mutation] += 1
+
+    monkeypatch.setattr(Verifier, "verify", verify_with_mutants)
+    derive.solve(topic, model, **{"data": DATA, **options})
+    assert min(caught[sign], caught[factor]) >= 3
