@@ -6,13 +6,27 @@ from typing import TYPE_CHECKING, Any
 from numeric.errors import InputError
 
 if TYPE_CHECKING:
+    from derive.checking import check, check_all
+    from derive.homework.reports.report import Report
     from derive.solving import Solution, SolvedStep, solve
     from derive.steps.verifier import VerificationError
 
-__all__ = ["InputError", "Solution", "SolvedStep", "VerificationError", "solve"]
+__all__ = [
+    "InputError",
+    "Report",
+    "Solution",
+    "SolvedStep",
+    "VerificationError",
+    "check",
+    "check_all",
+    "solve",
+]
 
 # Imported on first use, so that `derive --help` does not wait for SymPy.
 _HOMES = {
+    "check": "derive.checking",
+    "check_all": "derive.checking",
+    "Report": "derive.homework.reports.report",
     "solve": "derive.solving",
     "Solution": "derive.solving",
     "SolvedStep": "derive.solving",

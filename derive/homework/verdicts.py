@@ -18,6 +18,8 @@ class Task:
     model: str = "y ~ x"
     table: Table | None = None
     goal: str | None = None
+    reference: str | None = None
+    is_effect_coded: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,120 @@
+"""`derive.check` and `derive.check_all`."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Literal, TypedDict, TypeVar, Unpack
+
+from derive.homework import sources
+from derive.homework.classroom import submissions
+from derive.homework.classroom.workers import Failure, in_workers, processors
+from derive.homework.judging import judge, prepare
+from derive.homework.passages import Section
+from derive.homework.problem_sets import SETTINGS, ProblemSet, problem_set
+from derive.homework.reports.report import Report
+from numeric.errors import InputError, suggestion
+
+SECONDS = 20.0
+_LONGEST = 86_400
+Place = str | PathLike[str]
+Finished = TypeVar("Finished")
+
+
+class Settings(TypedDict, total=False):
+    model: str | None
+    data: object
+    columns: str | Sequence[str] | None
+    reference: str | None
+    coding: Literal["treatment", "effect"] | None
+    goal: str | None
+    problems: Place | None
+
+
+def check(
+    source: Place | None = None,
+    *,
+    text: str | None = None,
+    suffix: str = ".txt",
+    **settings: Unpack[Settings],
+) -> Report:
+    """Check the file at `source`, or else `text`, which is read as a file with this `suffix` would be.
+
+    It runs in this process, with no time limit. Bad input raises `InputError`.
+    """
+    if source is not None and text is None:
+        if "=" in str(source) and Path(source).suffix.lower() not in sources.SUFFIXES:
+            raise InputError("The first argument is a file's path. Give the work itself as text=...")
+        return _file_report(Path(source), assignment(settings))
+    if text is not None and source is None:
+        return _report("<text>", sources.read_text(text, suffix), assignment(settings))
+    raise InputError("Give either a file's path or text=..., and not both.")
+
+
+def check_all(
+    paths: Place | Iterable[Place],
+    *,
+    jobs: int | None = None,
+    timeout: float = SECONDS,
+    **settings: Unpack[Settings],
+) -> list[Report]:
+    """Check files and folders in worker processes. A file that fails gets an undecided report."""
+    problems = assignment(settings)
+    named = [paths] if isinstance(paths, str | PathLike) else paths
+    files = submissions.find([Path(path) for path in named], sources.SUFFIXES, problems.files).submissions
+    results = dict(check_each(files, problems, _unchanged, jobs, timeout))
+    ordered = ((file, results[at]) for at, file in enumerate(files))
+    return [
+        Report(str(file), failure=got.reason) if isinstance(got, Failure) else got for file, got in ordered
+    ]
+
+
+def assignment(settings: Settings) -> ProblemSet:
+    for name in settings:
+        if name not in (names := (*SETTINGS, "problems")):
+            raise InputError(f"There is no option '{name}'. {suggestion(name, names)}")
+    path = settings.get("problems")
+    return problem_set(
+        None if path is None else Path(path), {key: settings.get(key) for key in SETTINGS}, prepare
+    )
+
+
+def check_each(
+    files: Sequence[Path],
+    problems: ProblemSet,
+    finish: Callable[[Report], Finished],
+    jobs: int | None,
+    timeout: float,
+) -> Iterator[tuple[int, Finished | Failure]]:
+    """`finish` runs in the worker, so that writing a report is under the file's limits too."""
+    if jobs is not None and jobs < 1:
+        raise InputError(f"--jobs must be at least 1, not {jobs}.")
+    if not 0 < timeout <= _LONGEST:
+        raise InputError(
+            f"--timeout must be a number of seconds above 0 and at most {_LONGEST}, not {timeout:g}."
+        )
+    work = partial(_finished, problems, finish)
+    return in_workers(work, files, jobs or processors(), timeout, partial(_warm_up, problems))
+
+
+def _warm_up(problems: ProblemSet) -> None:
+    """A forked worker inherits the caches. A spawned one must fill them."""
+    for task in problems.tasks:
+        prepare(task)
+
+
+def _finished(problems: ProblemSet, finish: Callable[[Report], Finished], file: Path) -> Finished:
+    return finish(_file_report(file, problems))
+
+
+def _unchanged(report: Report) -> Report:
+    return report
+
+
+def _file_report(file: Path, problems: ProblemSet) -> Report:
+    return _report(str(file), sources.read_file(file), problems)
+
+
+def _report(name: str, sections: Sequence[Section], problems: ProblemSet) -> Report:
+    pairs = problems.assign(sections)
+    return Report(name, judge([section for section, _ in pairs], [task for _, task in pairs]))

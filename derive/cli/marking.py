@@ -1,0 +1,148 @@
+"""Running `derive check`: from the submissions to the screen, a file or a folder."""
+
+import argparse
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from derive import checking, render
+from derive.homework.classroom import submissions, summary
+from derive.homework.classroom.workers import Failure
+from derive.homework.problem_sets import SETTINGS, ProblemSet
+from derive.homework.reports.records import as_json
+from derive.homework.reports.report import Report
+from derive.homework.reports.wording import counted
+from derive.homework.sources import SUFFIXES
+from derive.notation.escaping import printable
+from derive.render.files import write_file
+from numeric.errors import InputError
+
+_SUFFIX = {"json": ".json", "fragment": ".tex"} | {
+    name: entry.suffixes[0] for name, entry in render.FORMATS.items() if entry.suffixes
+}
+_BAR_WIDTH = 30
+_MOST_NAMED = 10
+
+
+class Marked(NamedTuple):
+    report: Report
+    written: str
+
+
+def run(arguments: argparse.Namespace) -> int:
+    output = arguments.output
+    to_folder = bool(output) and _is_folder(output)
+    format = render.chosen_format(arguments.format or ("html" if to_folder else None), output)
+    settings: Any = {name: getattr(arguments, name) for name in (*SETTINGS, "problems")}
+    problems = checking.assignment(settings)
+    files, skipped = submissions.find([Path(path) for path in arguments.paths], SUFFIXES, problems.files)
+    if files[1:] and not to_folder and format not in ("text", "json"):
+        raise InputError(f"Feedback as {format} is one file a submission, so give a folder: -o feedback/")
+    targets = [Path(output)] if output else []
+    if to_folder:
+        targets = [
+            *submissions.feedback_paths(files, Path(output), _SUFFIX[format]),
+            Path(output, submissions.SUMMARY),
+        ]
+    submissions.refuse_to_overwrite([*files, *problems.files], targets)
+    if skipped:
+        names = ", ".join(map(str, skipped[:_MOST_NAMED])) + ", ..." * (len(skipped) > _MOST_NAMED)
+        _tell(f"Skipped {counted(len(skipped), 'file')} that cannot be checked: {names}")
+
+    colour = not output and sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    marked = _mark_all(files, problems, partial(_marked, format, arguments.verbose, colour), arguments)
+    reports = [one.report for one in marked]
+    is_delivered = True
+    if to_folder:
+        is_delivered = _hand_back(marked, Path(output), targets[:-1])
+    elif output:
+        write_file(output, _joined(marked, format))
+    else:
+        sys.stdout.write(_joined(marked, format))
+    if output:
+        _tell(f"{summary.headline(reports)} Wrote {output}")
+    elif files[1:] and format == "text":
+        print(summary.headline(reports))
+    return 2 if not is_delivered else 0 if all(report.verdict == "correct" for report in reports) else 1
+
+
+def _is_folder(output: str) -> bool:
+    if os.path.exists(output):
+        return os.path.isdir(output)
+    return output.endswith(("/", os.sep)) or not Path(output).suffix
+
+
+def _marked(format: str, verbose: bool, colour: bool, report: Report) -> Marked:
+    return Marked(report, report.render(format, verbose=verbose, colour=colour))
+
+
+def _mark_all(
+    files: Sequence[Path],
+    problems: ProblemSet,
+    finish: Callable[[Report], Marked],
+    arguments: argparse.Namespace,
+) -> list[Marked]:
+    is_alone = len(arguments.paths) == 1 and not os.path.isdir(arguments.paths[0])
+    shows_progress = len(files) > 1 and sys.stderr.isatty()
+    timeout = checking.SECONDS if arguments.timeout is None else arguments.timeout
+    done: dict[int, Marked] = {}
+    try:
+        for at, result in checking.check_each(files, problems, finish, arguments.jobs, timeout):
+            if isinstance(result, Failure):
+                if is_alone and result.is_refusal:
+                    raise InputError(printable(result.reason))
+                result = finish(Report(str(files[at]), failure=result.reason))
+            done[at] = result
+            if shows_progress:
+                bar = "█" * (_BAR_WIDTH * len(done) // len(files))
+                print(f"\r{bar:░<{_BAR_WIDTH}} {len(done)}/{len(files)}", end="", file=sys.stderr, flush=True)
+    finally:
+        if shows_progress:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+    return [done[at] for at in range(len(files))]
+
+
+def _joined(marked: Sequence[Marked], format: str) -> str:
+    if format == "json":
+        return as_json([record for one in marked for record in json.loads(one.written)])
+    return "".join(one.written for one in marked)
+
+
+def _hand_back(marked: Sequence[Marked], folder: Path, targets: Sequence[Path]) -> bool:
+    """False if some feedback could not be written. That costs no other student theirs."""
+    _make(folder)
+    names = []
+    for one, target in zip(marked, targets, strict=True):
+        try:
+            _write_inside(folder, target, one.written)
+            names.append(str(target.relative_to(folder)))
+        except InputError as error:
+            _tell(f"derive: {error}")
+            names.append("")
+        if one.report.failure:
+            _tell(one.report.render().strip())
+    _write_inside(folder, folder / submissions.SUMMARY, summary.as_csv([one.report for one in marked], names))
+    return all(names)
+
+
+def _write_inside(folder: Path, target: Path, content: str | bytes) -> None:
+    """The folder may be the students' own, with links in it."""
+    if Path(os.path.realpath(target)) != Path(os.path.realpath(folder), target.relative_to(folder)):
+        raise InputError(f"Cannot write '{target}': a link stands in its place.")
+    _make(target.parent)
+    write_file(target, content)
+
+
+def _make(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder '{folder}': {error.strerror}.") from None
+
+
+def _tell(message: str) -> None:
+    print(printable(message), file=sys.stderr)

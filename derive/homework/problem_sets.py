@@ -1,0 +1,206 @@
+"""Problem sets: the task of each problem, and which part of a submission answers it."""
+
+import re
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from derive.homework.passages import Passage, Section
+from derive.homework.verdicts import Task
+from numeric.errors import InputError, suggestion
+from numeric.tables import load_table
+
+SETTINGS = ("model", "data", "columns", "reference", "coding", "goal")
+_CODINGS = ("treatment", "effect")
+
+
+@dataclass(frozen=True)
+class SetProblem:
+    task: Task
+    number: str = ""
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class ProblemSet:
+    problems: tuple[SetProblem, ...] = ()
+    default: Task | None = None
+    """For work that is under none of the problems. None where no model is known for such work."""
+    files: tuple[Path, ...] = ()
+    """The instructor's files, which are neither checked nor overwritten."""
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [problem.task for problem in self.problems] + ([self.default] if self.default else [])
+
+    def assign(self, sections: Sequence[Section]) -> list[tuple[Section, Task]]:
+        """Each section with its task, and an empty section for each goal that was not attempted."""
+        if self.default and not self.problems:
+            return [(section, self.default) for section in sections or [Section("", "", ())]]
+        places = self._by_label(sections) or self._by_order(sections)
+        general = self.default or replace(self.problems[0].task, goal=None)
+        pairs: list[tuple[Section, Task]] = []
+        for at, section in enumerate(sections):
+            if at in places:
+                pairs.append((section, self.problems[places[at]].task))
+            elif at < min(places, default=0) and not section.number:
+                pairs.append((section, general))
+            elif pairs and not section.number:
+                pairs[-1] = (_joined(pairs[-1][0], section), pairs[-1][1])
+            else:
+                pairs.append((section if self.default else _unplaced(section), general))
+        for place, problem in enumerate(self.problems):
+            if problem.task.goal and place not in places.values():
+                number = problem.number or str(place + 1)
+                pairs.append((Section(problem.name or f"Problem {number}", number, ()), problem.task))
+        return pairs
+
+    def _by_label(self, sections: Sequence[Section]) -> dict[int, int]:
+        """From a section's position to its problem's."""
+        numbers = {problem.number: place for place, problem in enumerate(self.problems) if problem.number}
+        if not numbers:
+            # Positions serve as numbers only if they explain all of the student's: 3, 4, 5 go by order.
+            positions = {str(place + 1): place for place in range(len(self.problems))}
+            if all(_under(section.number, positions) for section in sections if section.number):
+                numbers = positions
+        places = {}
+        for at, section in enumerate(sections):
+            named = [place for place, problem in enumerate(self.problems) if _is_named(section, problem.name)]
+            if named:
+                places[at] = max(named, key=lambda place: len(self.problems[place].name))
+            elif number := _under(section.number, numbers):
+                places[at] = numbers[number]
+        return places
+
+    def _by_order(self, sections: Sequence[Section]) -> dict[int, int]:
+        starts = [at for at, section in enumerate(sections) if section.number]
+        if not starts:
+            first = next((at for at, one in enumerate(sections) if one.title and _equations(one)), 0)
+            starts = list(range(first, len(sections)))
+        return dict(zip(starts, range(len(self.problems)), strict=False))
+
+
+def _under(number: str, numbers: Mapping[str, int]) -> str:
+    """The listed number that this one is, or is a part of: 2.1 and 2b are under 2, and 21 is not."""
+    found = (own for own in numbers if re.match(rf"{re.escape(own)}(?!\d)", number, re.IGNORECASE))
+    return max(found, key=len, default="")
+
+
+def _is_named(section: Section, name: str) -> bool:
+    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", section.title, re.IGNORECASE))
+
+
+def _equations(section: Section) -> list[Passage]:
+    return [one for one in section.passages if one.kind in ("maths", "plain") and "=" in one.text]
+
+
+def _joined(section: Section, continuation: Section) -> Section:
+    return replace(section, passages=section.passages + continuation.passages)
+
+
+def _unplaced(section: Section) -> Section:
+    """To judge it under another problem's model could accuse right work."""
+    reason = f"The problem set has no problem {section.number}, so its model is not known."
+    faults = [Passage("fault", reason, one.lines[:1] * len(reason)) for one in _equations(section)[:1]]
+    return replace(section, passages=tuple(faults))
+
+
+def problem_set(
+    path: Path | None, settings: Mapping[str, Any], prepare: Callable[[Task], None]
+) -> ProblemSet:
+    """A problem's own settings come first, then the caller's, then those at the top of the file.
+
+    `prepare` refuses a task that cannot be used. With no file, the settings make the only task.
+    """
+    given = {key: value for key, value in settings.items() if value is not None}
+    files = [] if path is None else [path]
+
+    def task(*layers: tuple[Mapping[str, Any], Path]) -> Task:
+        merged: dict[str, Any] = {}
+        for layer, folder in layers:
+            if "data" in layer:
+                # Column names belong to the data that they were given with.
+                merged |= {"folder": folder, "columns": None}
+            merged |= layer
+        if isinstance(merged.get("data"), str | Path):
+            files.append(merged["folder"] / merged["data"])
+        made = _task(merged)
+        prepare(made)
+        return made
+
+    if path is None:
+        default = task((given, Path()))
+        return ProblemSet((), default, tuple(files))
+    top, tables = _read(path)
+    shared = ((top, path.parent), (given, Path()))
+    problems: list[SetProblem] = []
+    place = ""
+    try:
+        top.update(_checked(top, (*SETTINGS, "problem")))
+        for position, table in enumerate(tables, 1):
+            place = f", problem {table.get('number', table.get('name', position))}"
+            own = _checked(table, ("number", "name", *SETTINGS))
+            number, name = own.pop("number", ""), own.pop("name", "")
+            if (number or name) in {one.number or one.name for one in problems} - {""}:
+                raise InputError(f"An earlier problem has the same {'number' if number else 'name'}.")
+            problems.append(SetProblem(task(*shared, (own, path.parent)), number, name))
+        place = ""
+        other = task(*shared, ({"goal": None}, Path())) if "model" in top | given else None
+    except InputError as error:
+        raise InputError(f"{path}{place}: {error}") from None
+    return ProblemSet(tuple(problems), other, tuple(files))
+
+
+def _task(settings: Mapping[str, Any]) -> Task:
+    data, columns, coding = (settings.get(key) for key in ("data", "columns", "coding"))
+    for key, value in settings.items():
+        if isinstance(value, str) and not value.strip():
+            raise InputError(f"The setting '{key}' is empty.")
+    if data is None and columns is not None:
+        raise InputError("The setting 'columns' names the columns of a data file, so it needs 'data'.")
+    if coding not in (None, *_CODINGS):
+        raise InputError(f"The coding cannot be '{coding}'. {suggestion(str(coding), _CODINGS)}")
+    return Task(
+        model=settings.get("model", Task.model),
+        table=None if data is None else load_table(data, columns, settings["folder"]),
+        goal=settings.get("goal"),
+        reference=settings.get("reference"),
+        is_effect_coded=coding == "effect",
+    )
+
+
+def _read(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The file's top-level settings, and its problems."""
+    try:
+        # A number keeps its digits, since problem 2.10 is not problem 2.1.
+        top = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=str)
+    except OSError as error:
+        raise InputError(f"Cannot read the problem set '{path}': {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} must be saved as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        hint = " Put LaTeX between single quotes." if "\\" in str(error) or "hex" in str(error) else ""
+        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
+    tables = top.pop("problem", [])
+    is_list = isinstance(tables, list) and all(isinstance(table, dict) for table in tables)
+    if not is_list or (not tables and set(top) <= set(SETTINGS)):
+        raise InputError(f"{path} must start each problem with the line [[problem]].")
+    return top, tables
+
+
+def _checked(table: Mapping[str, Any], keys: Sequence[str]) -> dict[str, Any]:
+    checked = {}
+    for key, value in table.items():
+        if key not in keys:
+            raise InputError(f"There is no key '{key}'. {suggestion(key, keys)}")
+        if key == "number" and type(value) is int:
+            value = str(value)
+        if not isinstance(value, str) and not (key == "columns" and isinstance(value, list)):
+            raise InputError(f"The key '{key}' must be text in quotes, not {value!r}.")
+        # Between double quotes, TOML reads the start of \beta, \frac, \text and \rho as an escape.
+        if isinstance(value, str) and re.search(r"[\b\f\t\r]", value):
+            raise InputError(f"The key '{key}' has lost a backslash. Put LaTeX between single quotes.")
+        checked[key] = value
+    return checked

@@ -1,0 +1,123 @@
+"""The page that a student gets back. Their maths is set from the parsed tree, never from their text."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from derive.document import (
+    Block,
+    Code,
+    Display,
+    Document,
+    Heading,
+    Paragraph,
+    Step,
+    Strong,
+    Text,
+    listed,
+    text,
+)
+from derive.homework.reports import wording
+from derive.homework.verdicts import JudgedStep, Judgement
+from numeric.tree import Expr, Relation
+
+_HEADINGS = {"wrong": "is wrong", "carried": "carries an earlier slip", "unreadable": "could not be checked"}
+_MEANINGS = {
+    "definition": "introduces a symbol or a condition",
+    "proved": "shown to be true",
+    "holds": "true on all the data tried, though no proof was found",
+    "carried": "right, given an earlier wrong result",
+}
+
+
+def document(name: str, judgement: Judgement, failure: str) -> Document:
+    blocks: list[Block] = [Paragraph(_opening(judgement, failure))]
+    goals = list(judgement.goals)
+    for problem, group in groupby(judgement.steps, key=lambda step: step.problem):
+        blocks += _title(problem)
+        for is_flagged, run in groupby(group, key=lambda step: step.verdict in wording.FLAGGED):
+            steps = list(run)
+            if is_flagged:
+                blocks += [block for step in steps for block in _finding(step)]
+            else:
+                blocks += _accepted(
+                    steps, follows_finding=len(blocks) > 1 and not isinstance(blocks[-1], Heading)
+                )
+        blocks += [
+            Paragraph(wording.goal_sentence(goal)) for goal in goals if problem and goal.problem == problem
+        ]
+        goals = [goal for goal in goals if not problem or goal.problem != problem]
+    for goal in goals:
+        blocks += [*_title(goal.problem or "Goal"), Paragraph(wording.goal_sentence(goal))]
+    if judgement.steps:
+        blocks.append(Paragraph((_closing(judgement),), quiet=True))
+    return Document(text("Feedback on {}", name), tuple(blocks))
+
+
+def _title(problem: str) -> list[Block]:
+    return [Heading((wording.problem_title(problem),))] if problem else []
+
+
+def _opening(judgement: Judgement, failure: str) -> Text:
+    sentences: list[Text] = [(Strong(f"{judgement.outcome.capitalize()}."),)]
+    if failure or not judgement.steps:
+        sentences.append((failure or "No equations were found to check.",))
+    for verdict, template in (("wrong", "Look again at {} {}."), ("unreadable", "We could not check {} {}.")):
+        if lines := sorted({step.line for step in judgement.steps if step.verdict == verdict}):
+            sentences.append(
+                text(template, "lines" if lines[1:] else "line", listed([str(line) for line in lines]))
+            )
+    for state in ("not reached", "only stated"):
+        if count := sum(goal.state == state for goal in judgement.goals):
+            subject = "The goal" if len(judgement.goals) == 1 else wording.counted(count, "goal")
+            sentences.append((f"{subject} {'is' if count == 1 else 'are'} {state}.",))
+    if judgement.outcome == "correct":
+        sentences.append(("Every step is right.",))
+    return text(" ".join(["{}"] * len(sentences)), *sentences)
+
+
+def _accepted(steps: Sequence[JudgedStep], follows_finding: bool) -> Iterator[Block]:
+    shown: list[Step] = []
+    for step in steps:
+        if step.statement is not None:
+            continues = bool(shown) and _continues(shown[-1].statement, step.statement)
+            shown.append(_line(step.statement, (f"line {step.line}: {step.verdict}",), continues))
+    if shown and follows_finding:
+        # Without a heading of their own, right steps would read as part of the finding above.
+        first, last = steps[0].line, steps[-1].line
+        yield Heading(
+            (f"Line {first} is right" if first == last else f"Lines {first} to {last} are right",), 2
+        )
+    if shown:
+        yield Display(tuple(shown))
+
+
+def _continues(above: Expr, statement: Expr) -> bool:
+    return isinstance(above, Relation) and isinstance(statement, Relation) and above.right == statement.left
+
+
+def _finding(step: JudgedStep) -> Iterator[Block]:
+    yield Heading((f"Line {step.line} {_HEADINGS[step.verdict]}",), 2)
+    if step.source:
+        yield Paragraph(text("You wrote {}", Code(wording.excerpt(step.source))))
+    if step.statement is not None:
+        yield Display((_line(step.statement, ("as we read it",)),))
+    if explanation := (
+        *step.message,
+        *((" ", *wording.refutation(step.counterexample)) if step.counterexample else ()),
+    ):
+        yield Paragraph(explanation)
+    if step.slip:
+        yield Paragraph(text("{} {}.", Strong("Likely slip:"), step.slip.rstrip(".")))
+    if step.correction is not None:
+        yield Display((_line(step.correction, ("corrected",)),))
+
+
+def _line(statement: Expr, reason: Text, continues: bool = False) -> Step:
+    """No writer prints a status, so the verdict goes in the reason."""
+    return Step(statement, reason, "definition", continues)
+
+
+def _closing(judgement: Judgement) -> str:
+    verdicts = {step.verdict for step in judgement.steps}
+    key = [f"{name.capitalize()}: {meaning}." for name, meaning in _MEANINGS.items() if name in verdicts]
+    return " ".join([f"{wording.tally(judgement)}.", *key, "Only equations are checked, not prose."])
