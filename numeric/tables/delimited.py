@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from numeric.decoding import decode
 from numeric.errors import InputError
 from numeric.tables import cells
 from numeric.tables.grid import SAMPLE_ROWS, Grid, usual_width
@@ -45,15 +46,9 @@ def read_delimited(name: str, data: bytes, expected_width: int | None) -> Grid:
 
 
 def _decode(name: str, data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)
-    # The library's own ranking can put Windows-1252 above valid UTF-8, and so garble a minus sign.
-    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
+    text = decode(data)
+    if text is None:
         raise InputError(f"{name} is not a text table or a workbook: save it as CSV or xlsx.")
-    text = str(match).strip("\ufeff\x1a").replace("\u200b", "").replace("\r\r\n", "\n")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
     # Blank lines cost time too, so they are counted, with room for one after every row.
     check_size(name, text.count("\n") // 2, 1, SPARE_ROWS)
     return text

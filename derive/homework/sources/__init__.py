@@ -1,0 +1,62 @@
+"""Takes the file format off a submission. Each format is one module, listed in SUFFIXES."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from derive.homework.passages import Section
+from derive.homework.sources import latex, markdown, notebook, plain
+from derive.homework.sources.limits import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
+from numeric.decoding import decode, tidy
+from numeric.errors import InputError
+
+__all__ = ["SUFFIXES", "read_file", "read_text"]
+
+
+@dataclass(frozen=True)
+class Format:
+    read: Callable[[str], list[Section]]
+    max_bytes: int = MAX_FILE_BYTES
+
+
+SUFFIXES: dict[str, Format] = {
+    **dict.fromkeys((".tex", ".ltx", ".latex"), Format(latex.read)),
+    **dict.fromkeys((".md", ".markdown", ".rmd", ".qmd"), Format(markdown.read)),
+    ".ipynb": Format(notebook.read, MAX_NOTEBOOK_BYTES),
+    **dict.fromkeys((".txt", ".text", ""), Format(plain.read)),
+}
+"""By suffix in lower case."""
+
+
+def read_file(path: Path) -> list[Section]:
+    form = _format(path.suffix, path.name)
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{path} is not a file.")
+        with path.open("rb") as file:
+            data = file.read(form.max_bytes + 1)
+    except OSError as error:
+        raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
+    _check_size(len(data), form, path.name)
+    text = None if data.startswith((b"%PDF-", b"{\\rtf")) else decode(data)
+    if text is None:
+        raise InputError(f"{path.name} is not a text file: hand in the source that you typed.")
+    return form.read(text)
+
+
+def read_text(text: str, suffix: str) -> list[Section]:
+    form = _format(suffix, "The text")
+    _check_size(len(text), form, "The text")
+    return form.read(tidy(text))
+
+
+def _format(suffix: str, name: str) -> Format:
+    if suffix.lower() not in SUFFIXES:
+        known = ", ".join(filter(None, SUFFIXES))
+        raise InputError(f"{name} is of a kind that cannot be read ({suffix}): hand in one of {known}.")
+    return SUFFIXES[suffix.lower()]
+
+
+def _check_size(size: int, form: Format, name: str) -> None:
+    if size > form.max_bytes:
+        raise InputError(f"{name} is larger than the limit of {form.max_bytes // 1_000_000} MB.")

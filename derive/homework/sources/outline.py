@@ -1,0 +1,97 @@
+"""Gathers what a reader finds into sections, and decides which labels open a new problem."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from derive.homework.passages import Passage, Section
+from derive.homework.sources.markers import Marker, find_marker
+
+Words = Literal["prose", "plain"]
+_STAGE = re.compile(r"(?i)(?:my |final )?(?:solution|proof|answer|derivation|conclusion|check)s?\b")
+
+
+class Outline:
+    def __init__(self, words: Words = "prose") -> None:
+        self._kind = words
+        self._sections: list[Section] = []
+        self._title = self._number = ""
+        self._passages: list[Passage] = []
+        self._words: list[str] = []
+        self._lines: list[int] = []
+        self._heading_level = 0
+        self._problem_level: float | None = None
+        """The depth of the open problem's heading. What is deeper stays in the problem."""
+        self._named = False
+
+    def words(self, text: str, lines: Sequence[int]) -> None:
+        self._words.append(text)
+        self._lines.extend(lines)
+
+    def maths(self, text: str, lines: Sequence[int]) -> None:
+        start, end = len(text) - len(text.lstrip()), len(text.rstrip())
+        if start < end:
+            self._add(Passage("maths", text[start:end], tuple(lines[start:end])))
+
+    def fault(self, reason: str, line: int) -> None:
+        self._add(Passage("fault", reason, (line,) * len(reason)))
+
+    def part(self, label: str, line: int) -> None:
+        self._add(Passage("part", label, (line,) * len(label)))
+
+    def heading(self, title: str, level: int, line: int) -> None:
+        title = " ".join(title.split())
+        marker = find_marker(title, "heading")
+        nested = self._problem_level is not None and level > self._problem_level
+        if marker and marker.number:
+            if nested and self._named and marker.rank != "named" and marker.label.rstrip(".)").isdigit():
+                self.part(title, line)
+            else:
+                self._numbered(marker, title, level, line)
+        elif marker or nested or _STAGE.match(title):
+            self.part(title, line)
+        else:
+            self._open(title, "")
+            self._heading_level = level
+
+    def marker(self, marker: Marker, line: int) -> None:
+        """A label in the running text, or the number of a list item."""
+        title = marker.label.strip(" .:")
+        if not marker.number:
+            self.part(marker.part, line)
+        elif marker.rank != "item":
+            self._numbered(marker, title, self._heading_level + 0.5, line)
+        elif self._problem_level is None:
+            self._open(title, marker.number)
+        else:
+            self.part(title, line)
+
+    def finish(self) -> list[Section]:
+        self._open("", "")
+        return self._sections
+
+    def _numbered(self, marker: Marker, title: str, level: float, line: int) -> None:
+        if marker.number != self._number:
+            self._open(title, marker.number)
+            self._problem_level, self._named = level, marker.rank == "named"
+        elif not marker.part:
+            self.part(title, line)
+        if marker.part:
+            self.part(f"({marker.part})", line)
+
+    def _open(self, title: str, number: str) -> None:
+        self._end_words()
+        if self._number or any(passage.kind != "part" for passage in self._passages):
+            self._sections.append(Section(self._title, self._number, tuple(self._passages)))
+        self._title, self._number, self._passages, self._problem_level = title, number, [], None
+
+    def _add(self, passage: Passage) -> None:
+        self._end_words()
+        self._passages.append(passage)
+
+    def _end_words(self) -> None:
+        text = "".join(self._words)
+        # A bare paragraph break between two formulas is kept: it may end a chain.
+        if text.strip() or (text.count("\n") > 1 and self._passages):
+            self._passages.append(Passage(self._kind, text, tuple(self._lines)))
+        self._words, self._lines = [], []
