@@ -1,6 +1,6 @@
 """The running text of a LaTeX file, held back until its lines can be searched for labels."""
 
-from derive.homework.sources.markers import Setting, find_marker
+from derive.homework.sources.markers import Setting
 from derive.homework.sources.outline import Outline
 
 BOLD = "\x02"
@@ -39,7 +39,7 @@ class Prose:
         row = row[: len(lines)]
         at = 0
         while setting and (words := row[at : at + 200].lstrip()):
-            marker = find_marker(words.rstrip("\n"), "bold" if bold else setting)
+            marker = self._outline.label(words.rstrip("\n"), "bold" if bold else setting)
             if marker is None or (at and marker.number):
                 break
             at = row.index(marker.label, at)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from derive.homework.passages import Passage, Section
-from derive.homework.sources.markers import Marker, find_marker
+from derive.homework.sources.markers import Marker, Setting, find_marker
 
 Words = Literal["prose", "plain"]
 _STAGE = re.compile(r"(?i)(?:my |final )?(?:solution|proof|answer|derivation|conclusion|check)s?\b")
@@ -23,6 +23,7 @@ class Outline:
         self._problem_level: float | None = None
         """The depth of the open problem's heading. What is deeper stays in the problem."""
         self._named = False
+        self._items: set[int] = set()
 
     def words(self, text: str, lines: Sequence[int]) -> None:
         self._words.append(text)
@@ -40,7 +41,7 @@ class Outline:
         self._add(Passage("part", label, (line,) * len(label)))
 
     def heading(self, title: str, level: int, line: int) -> None:
-        title = " ".join(title.split())
+        title = " ".join(title.split()) or "Untitled"
         marker = find_marker(title, "heading")
         nested = self._problem_level is not None and level > self._problem_level
         if marker and marker.number:
@@ -53,6 +54,16 @@ class Outline:
         else:
             self._open(title, "")
             self._heading_level = level
+
+    def label(self, words: str, setting: Setting) -> Marker | None:
+        """The label that starts these words. In a paragraph, "7." out of sequence only ends a sentence."""
+        marker = find_marker(words, setting)
+        if self._kind == "prose" and marker and marker.number and marker.rank == "item":
+            number = int(marker.number)
+            if setting == "line" and number != 1 and number - 1 not in self._items:
+                return None
+            self._items.add(number)
+        return marker
 
     def marker(self, marker: Marker, line: int) -> None:
         """A label in the running text, or the number of a list item."""

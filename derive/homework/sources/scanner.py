@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from derive.homework.sources.formulas import CLOSERS, DISPLAYS, read_formula
 from derive.homework.sources.macros import DEFINERS, Macros
-from derive.homework.sources.markers import Setting, find_marker
+from derive.homework.sources.markers import Setting
 from derive.homework.sources.outline import Outline, Words
 from derive.homework.sources.tokens import tokenize
 
@@ -100,7 +100,7 @@ class Scanner:
             assert lead
             words = self.text[lead.end() : min(end, lead.end() + 200)]
             words = _BOLD_END.sub("  ", words, count=1) if lead[1] else words
-            marker = find_marker(words, "bold" if lead[1] or "#" in lead[0] else setting)
+            marker = self.outline.label(words, "bold" if lead[1] or "#" in lead[0] else setting)
             if marker is None or (marker.number and not first):
                 return
             if marker.number and marker.rank == "item" and row.startswith(("   ", "\t")) and not self.plain:

@@ -9,6 +9,7 @@ Token = tuple[str, int]
 """Its text and its line."""
 PARAGRAPH = "\n\n"
 _LONGEST_OPTION = 100
+_COST_OF_EXPANDING = 10
 UNCLOSED = "{?"
 """Stands for a brace that nothing closes, so that no search for its end is ever made."""
 
@@ -95,7 +96,7 @@ class Stream:
         elif self._length > MAX_EXPANDED_LENGTH:
             reason = f"A macro here expands to more than {MAX_EXPANDED_LENGTH:,} characters."
         else:
-            self._length_in_file += length + 1
+            self._length_in_file += length + _COST_OF_EXPANDING
             return
         self._front.clear()
         raise Fault(reason)
