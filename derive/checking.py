@@ -1,8 +1,8 @@
 """`derive.check` and `derive.check_all`."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, TypeVar, Unpack
 
@@ -17,7 +17,7 @@ from numeric.errors import InputError, suggestion
 
 SECONDS = 20.0
 _LONGEST = 86_400
-Place = str | PathLike[str]
+Place = str | os.PathLike[str]
 Finished = TypeVar("Finished")
 
 
@@ -43,8 +43,8 @@ def check(
     It runs in this process, with no time limit. Bad input raises `InputError`.
     """
     if source is not None and text is None:
-        if "=" in str(source) and Path(source).suffix.lower() not in sources.SUFFIXES:
-            raise InputError("The first argument is a file's path. Give the work itself as text=...")
+        if "=" in str(source) and not os.path.exists(source):
+            raise InputError("There is no file at that path. To check the work itself, give it as text=...")
         return _file_report(Path(source), assignment(settings))
     if text is not None and source is None:
         return _report("<text>", sources.read_text(text, suffix), assignment(settings))
@@ -60,7 +60,7 @@ def check_all(
 ) -> list[Report]:
     """Check files and folders in worker processes. A file that fails gets an undecided report."""
     problems = assignment(settings)
-    named = [paths] if isinstance(paths, str | PathLike) else paths
+    named = [paths] if isinstance(paths, str | os.PathLike) else paths
     files = submissions.find([Path(path) for path in named], sources.SUFFIXES, problems.files).submissions
     results = dict(check_each(files, problems, _unchanged, jobs, timeout))
     ordered = ((file, results[at]) for at, file in enumerate(files))

@@ -12,7 +12,7 @@ from derive.homework.classroom.workers import Failure, in_workers
 from derive.homework.reports.report import Report
 from numeric.errors import InputError
 
-SUFFIXES = (".tex", ".md")
+SUFFIXES = (".tex", ".md", "")
 
 
 def behave(path):

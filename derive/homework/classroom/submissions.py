@@ -19,6 +19,8 @@ class Found(NamedTuple):
 
 def find(paths: Sequence[Path], suffixes: Collection[str], ignored: Collection[Path] = ()) -> Found:
     """A file that is named is always taken. A folder gives its files of known kinds, in order of name."""
+    # In a folder, a file with no suffix is more likely a Makefile than homework.
+    suffixes = set(suffixes) - {""}
     own = set(map(os.path.realpath, ignored))
     submissions: dict[str, Path] = {}
     skipped = []
