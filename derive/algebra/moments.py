@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from derive.algebra import sums, words
-from derive.algebra.atoms import Word
+from derive.algebra.atoms import Form, Word
 from derive.algebra.field import Field, Terms
 from derive.algebra.rational import Monomial, NoProof, Rational, product
 from numeric.tree import Sym
@@ -29,7 +29,8 @@ def _of_term(
         bound, factors = sums.opened(field, monomial)
         random = tuple(pair for pair in factors if not field.contents[pair[0]].symbols.isdisjoint(variances))
         fixed = sums.expanded(field, (pair for pair in factors if pair not in random))
-        moment = _of_vectors if field.assumptions.whole_matrices else _of_scalars
+        has_scalar_noise = any(isinstance(field.atoms[number], Sym) for number, _ in random)
+        moment = _of_scalars if has_scalar_noise or not field.assumptions.whole_matrices else _of_vectors
         for result, value in moment(field, variances, random, word).items():
             yield result, coefficient * sums.summed_over(field, fixed * value, bound)
 
@@ -37,7 +38,23 @@ def _of_term(
 def _of_scalars(field: Field, variances: Mapping[Sym, Rational], random: Monomial, word: Word) -> Terms:
     if any(power < 0 for _, power in random):
         raise NoProof("not a polynomial in the errors")
-    match [field.atoms[number] for number, power in random for _ in range(power)]:
+    factors = [field.atoms[number] for number, power in random for _ in range(power)]
+    vectors = [
+        x
+        for part in (word, *(f.word for f in factors if isinstance(f, Form)))
+        for x in part
+        if x.symbols & set(variances)
+    ]
+    if vectors:
+        # A scalar noise and a noise vector are different families, and so uncorrelated.
+        if (
+            len(vectors) == 1 == sum(isinstance(f, Sym) for f in factors)
+            and vectors[0].kind == "matrix"
+            and all(isinstance(f, Sym | Form) for f in factors)
+        ):
+            return {}
+        raise NoProof("a higher moment needs more than a mean and a variance")
+    match factors:
         case []:
             return {word: product([])}
         case [Sym()]:

@@ -15,6 +15,8 @@ from numeric.tree import Definition, Entry, Expr, Inverse, Rows, Sym, call, equa
 XTX = s.DESIGN.T * s.DESIGN
 XTX_INVERSE = Inverse(XTX)
 _MOST_NAMED_SLOPES = 9
+_STATISTICS = (s.F_STAR, s.T_STAR, s.SSE_REDUCED)
+"""Random, though only a topic or a hypothesis says what they are."""
 
 
 def deviation(expr: Expr) -> Expr:
@@ -55,12 +57,12 @@ def _summaries(model: Model) -> Iterator[tuple[Sym, Expr]]:
     yield s.S_YY, s.SSTO
     yield s.SD_Y, call("sqrt", s.S_YY / (s.N - 1))
     columns = [p.regressor for p in model.slopes] if model.is_linear else [v.symbol for v in model.variables]
-    if columns:
-        yield s.S_XX, cross_sum(columns[0], columns[0])
-        yield s.S_XY, cross_sum(columns[0], y)
-        yield s.SD_X, call("sqrt", s.S_XX / (s.N - 1))
-        yield s.COVARIANCE_XY, s.S_XY / (s.N - 1)
-        yield s.CORRELATION, s.S_XY / call("sqrt", s.S_XX * s.S_YY)
+    columns = columns or [s.X]
+    yield s.S_XX, cross_sum(columns[0], columns[0])
+    yield s.S_XY, cross_sum(columns[0], y)
+    yield s.SD_X, call("sqrt", s.S_XX / (s.N - 1))
+    yield s.COVARIANCE_XY, s.S_XY / (s.N - 1)
+    yield s.CORRELATION, s.S_XY / call("sqrt", s.S_XX * s.S_YY)
     if 1 < len(columns) <= _MOST_NAMED_SLOPES:
         labelled = [*zip(slope_labels(model), columns, strict=False), ("y", y)]
         for (first, left), (second, right) in combinations_with_replacement(labelled, 2):
@@ -76,8 +78,32 @@ def slope_labels(model: Model) -> list[str]:
 
 
 def _shared(model: Model) -> list[Definition]:
-    averaged = [s.Y, model.response, s.ERROR, s.RESIDUAL, *(variable.symbol for variable in model.variables)]
+    averaged = [
+        s.X,
+        s.Y,
+        model.response,
+        s.ERROR,
+        s.RESIDUAL,
+        *(variable.symbol for variable in model.variables),
+    ]
     return [*(Definition(*pair) for pair in _summaries(model)), *map(average, averaged)]
+
+
+def at_new_case(expr: Expr) -> Expr:
+    """With each X_i as X_h."""
+    if isinstance(expr, Sym) and expr.name == "X" and expr.indices:
+        return expr.but(label="h" + expr.label, indices=())
+    return expr.map(at_new_case)
+
+
+def _new_case(model: Model, mean: Expr, fit: Expr) -> list[Definition]:
+    new, fitted = s.new_response(model.response), s.at_h(model.fitted)
+    return [
+        Definition(fitted, fit),
+        Definition(s.at_h(model.response), mean + s.NEW_ERROR),
+        Definition(new, mean + s.NEW_ERROR),
+        Definition(s.PREDICTION_ERROR, new - fitted),
+    ]
 
 
 def _by_sums(model: Model) -> Assumptions:
@@ -88,6 +114,7 @@ def _by_sums(model: Model) -> Assumptions:
         *(Definition(v.symbol, v.formula) for v in model.variables if v.formula),
         Definition(s.ERROR, y - model.mean),
         Definition(model.fitted, model.at_estimates(model.mean)),
+        *_new_case(model, at_new_case(model.mean), model.at_estimates(at_new_case(model.mean))),
     ]
     if model.response_formula:
         definitions.append(Definition(y, model.response_formula))
@@ -102,8 +129,8 @@ def _by_sums(model: Model) -> Assumptions:
         by_family(definitions),
         tuple(equations),
         by_family(under_model),
-        {s.ERROR.family: s.SIGMA2},
-        frozenset({s.Y.family, *model.estimates}),
+        {s.ERROR.family: s.SIGMA2, s.NEW_ERROR: s.SIGMA2},
+        frozenset({s.Y.family, *model.estimates, *_STATISTICS}),
         (s.SIGMA2, Sym("pi"), s.N - 1, s.N - s.P, *([s.S_XX] if model.slopes else []), s.SSTO, s.SSE),
         {variable.symbol.family: variable.name for variable in indicators},
     )
@@ -112,6 +139,7 @@ def _by_sums(model: Model) -> Assumptions:
 def _matrices() -> list[Definition]:
     row, other = (tree.Unit(index, "n") for index in "ij")
     return [
+        Definition(s.CASE_ROW, s.DESIGN.T * row),
         Definition(s.HAT, s.DESIGN * XTX_INVERSE * s.DESIGN.T),
         Definition(s.LEVERAGE.at("i", "j"), row.T * s.DESIGN * XTX_INVERSE * tree.Group(s.DESIGN.T * other)),
     ]
@@ -124,6 +152,7 @@ def _written_out(model: Model) -> list[Definition]:
         *(Definition(vector, Rows((entry,), "i", s.N)) for vector, entry in columns.items()),
         Definition(s.DESIGN, model.regression.design),
         Definition(s.BETAS, tree.column(model.betas)),
+        Definition(s.NEW_ROW, tree.column(map(at_new_case, model.regressors))),
         Definition(s.ESTIMATES, tree.column(model.estimates)),
     ]
 
@@ -140,6 +169,7 @@ def _by_matrices(model: Model, by_sums: Assumptions) -> Assumptions:
         Definition(model.response, Entry(s.RESPONSES, "i")),
         Definition(model.fitted, Entry(s.FITS, "i")),
         Definition(s.ERROR, Entry(s.ERRORS, "i")),
+        *_new_case(model, s.NEW_ROW.T * s.BETAS, s.NEW_ROW.T * s.ESTIMATES),
     ]
     equations = [equal(s.P, model.p)]
     for position, parameter in enumerate(model.parameters, 1):
@@ -158,8 +188,8 @@ def _by_matrices(model: Model, by_sums: Assumptions) -> Assumptions:
         definitions=by_family(definitions),
         equations=tuple(equations),
         under_model=by_family([Definition(s.RESPONSES, s.DESIGN * s.BETAS + s.ERRORS)]),
-        noises={s.ERRORS: s.SIGMA2},
-        observed=frozenset({s.Y.family, s.RESPONSES}),
+        noises={s.ERRORS: s.SIGMA2, s.NEW_ERROR: s.SIGMA2},
+        observed=frozenset({s.Y.family, s.RESPONSES, *_STATISTICS}),
         whole_matrices=True,
     )
 

@@ -5,9 +5,11 @@ from numeric.tree import Expr, Filled, Sum, Sym
 N, P = Sym("n"), Sym("p")
 SIGMA, SIGMA2 = Sym("sigma"), Sym("sigma", mark="2")
 Q = Sym("Q")
-Y = Sym("Y", indices=("i",))
+X, Y = Sym("X", indices=("i",)), Sym("Y", indices=("i",))
 ERROR = Sym("epsilon", indices=("i",))
 RESIDUAL = Sym("e", indices=("i",))
+NEW_ERROR = Sym("epsilon", "h")
+PREDICTION_ERROR = Sym("pred")
 LEVERAGE = Sym("h", indices=("i", "i"))
 
 SSE, SSR, SSTO, MSE, MSR = (Sym(name) for name in ("SSE", "SSR", "SSTO", "MSE", "MSR"))
@@ -29,6 +31,9 @@ ERRORS = Sym("epsilon", shape=("n", "1"))
 RESIDUALS = Sym("e", shape=("n", "1"))
 BETAS = Sym("beta", shape=("p", "1"))
 ESTIMATES = Sym("b", shape=("p", "1"))
+CASE_ROW = Sym("x", indices=("i",), shape=("p", "1"))
+NEW_ROW = Sym("X", "h", shape=("p", "1"))
+"""One case's regressors as a column: case i's, and a new case's."""
 HAT = Sym("H", shape=("n", "n"))
 IDENTITY = Filled("identity", ("n", "n"))
 ONES = Filled("ones", ("n", "1"))
@@ -45,6 +50,14 @@ def mean_of(symbol: Sym) -> Sym:
 
 def fitted(symbol: Sym) -> Sym:
     return symbol.but(accent="hat")
+
+
+def at_h(symbol: Sym) -> Sym:
+    return symbol.but(label="h", indices=())
+
+
+def new_response(symbol: Sym) -> Sym:
+    return symbol.but(label="h(new)", indices=())
 
 
 def corrected(*labels: str) -> Sym:

@@ -27,7 +27,10 @@ class Chain:
     is_started: bool = False
 
     def append(self, right: Expr, reason: Reason, status: Status, **details: Any) -> None:
-        self.work.line(equal(self.current, right), reason, status, continues=self.is_started, **details)
+        # Another line may have come between, and then "=" alone would continue the wrong one.
+        continues = self.is_started and self.work.ends_with(self.current)
+        left = self.current if continues else self.left
+        self.work.line(equal(left, right), reason, status, continues=continues, **details)
         self.current, self.is_started = right, True
 
     def to(self, right: tree.Operand, reason: Reason) -> Chain:

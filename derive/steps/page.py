@@ -49,6 +49,10 @@ class Page:
             Step(statement, as_text(reason), status, conditions=conditions(statement), **details)
         )
 
+    def ends_with(self, right: Expr) -> bool:
+        """Whether the open display's last line ends in this very expression."""
+        return bool(self._lines) and self._lines[-1].statement.children[-1:] == (right,)
+
     def box(self) -> None:
         self._lines[-1] = replace(self._lines[-1], boxed=True)
 

@@ -150,21 +150,26 @@ def _by_matrices(work: Work, model: Model) -> Expr | None:
     work.new_display()
     middle = s.IDENTITY - (1 / s.N) * s.ALL_ONES
     plain = s.BETAS.T * x.T * middle * mean if model.spans_constant else s.BETAS.T * XTX * s.BETAS
-    signal: Expr = _SPREAD
-    if model.p > _MOST_PARAMETERS_WRITTEN_OUT:
-        work.define(_SPREAD, plain, "the spread of the means")
-        work.prove(fixed, _SPREAD, text("since {}", tree.equal(s.HAT * x, x)))
-    else:
+    work.prove(fixed, plain, text("since {}", tree.equal(s.HAT * x, x)))
+    spread: Expr = _SPREAD
+    if model.p <= _MOST_PARAMETERS_WRITTEN_OUT:
         columns = (
             list(map(deviation, name_predictors(work, model))) if model.spans_constant else model.regressors
         )
         betas = [p.symbol for p in model.slopes] if model.spans_constant else model.betas
-        signal = s.over_cases(combination(betas, columns) ** 2)
-        work.prove(fixed, plain, text("since {}", tree.equal(s.HAT * x, x))).to(signal, "write out the rows")
+        spread = s.over_cases(combination(betas, columns) ** 2)
+    else:
+        work.define(_SPREAD, plain, "the spread of the means")
     count = model.p - model.spans_constant
-    signal = signal if count == 1 else signal / count
-    work.prove(E(s.MSR), s.SIGMA2 + signal, "divide by the degrees of freedom").box()
-    return signal
+    chain = work.prove(E(s.MSR), s.SIGMA2 + _per(plain, count), "divide by the degrees of freedom")
+    chain.to(
+        s.SIGMA2 + _per(spread, count), "write out the rows" if spread != _SPREAD else "from above"
+    ).box()
+    return _per(spread, count)
+
+
+def _per(total: Expr, count: int) -> Expr:
+    return total if count == 1 else total / count
 
 
 def _numbers(work: Work, model: Model, signal: Expr | None, truth: Assignments) -> dict[str, Any]:
@@ -189,9 +194,8 @@ def _numbers(work: Work, model: Model, signal: Expr | None, truth: Assignments) 
         second = variance + spread / (model.p - model.spans_constant)
         if _SPREAD in signal.walk():
             work.settle(_SPREAD, spread)
-        answers["expected_msr"] = work.prove(E(s.MSR), variance + signal, "from above").evaluate(
-            second=second
-        )
+        chain = work.prove(E(s.MSR), s.SIGMA2 + signal, "from above")
+        answers["expected_msr"] = chain.to(variance + signal, "as given").evaluate(second=second)
         ratio = words(answers["expected_msr"] / answers["expected_mse"])
         work.say("On average {} is then {} times as large as {}.", s.MSR, ratio, s.MSE)
     return answers

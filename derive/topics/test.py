@@ -163,16 +163,18 @@ def _statistic(work: Work, null: Hypothesis, alpha: float) -> dict[str, Any]:
             answers[f"df_{name}"] = round(
                 chain.evaluate(text("with {}", equal(s.N, work.number(s.N))) if work.knows(s.N) else "given")
             )
+    if work.has_numbers:
+        if answers["sse_reduced"] < answers["sse_full"]:
+            raise InputError(
+                "The given figures make the reduced model's SSE smaller than the full model's, "
+                "which cannot be."
+            )
+        decision.require_error(work)
     work.section("Test statistic")
     chain = work.define(s.F_STAR, formula, "the general linear test")
     if not work.has_numbers:
         decision.f_rule(work, (tree.as_expr(restrictions), s.N - model.p), alpha)
         return {}
-    if answers["sse_reduced"] < answers["sse_full"]:
-        raise InputError(
-            "The given figures make the reduced model's SSE smaller than the full model's, which cannot be."
-        )
-    decision.require_error(work)
     answers["f"] = chain.evaluate(second=_by_matrices(null))
     work.box()
     work.section("Decision")

@@ -63,8 +63,8 @@ def _meaning(model: Model, parameter: Parameter, value: Fraction) -> Text:
     if parameter is model.intercept:
         if not model.slopes:
             return (f"the mean of {response} is estimated as {words(value)}.",)
-        numeric = [p.label for p in model.slopes if p.term and len(p.term.parts) == 1 and not p.term.factors]
-        where = [f"{in_words(numeric)} {'is' if len(numeric) == 1 else 'are'} 0"] if numeric else []
+        labels = [p.label for p in model.slopes if p.term and len(p.term.parts) == 1 and not p.term.factors]
+        where = [f"{in_words(labels)} {'is' if len(labels) == 1 else 'are'} 0"] if labels else []
         where += [
             f"{name} is {_reference(model, name)}"
             for name in model.levels

@@ -1,0 +1,152 @@
+"""A task's model, with the small data sets on which steps are tried. One is shared by every file."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from random import Random
+from typing import Any
+
+import numpy as np
+
+from derive.homework.verdicts import Task
+from derive.model import symbols as s
+from derive.model.design import MEAN, Design
+from derive.model.meanings import at_new_case, theory_of
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.theory import Theory
+from numeric.fit import spanning_rows
+from numeric.tree import SCALAR, Expr, Sym
+
+WORLDS = 6
+
+
+@dataclass(frozen=True)
+class Case:
+    """One small data set. The first few are positive, so that logs and roots exist."""
+
+    values: Mapping[Expr, Any]
+    seed: int
+    sizes: tuple[int, ...]
+    design: Design | None = None
+
+    def lengths(self, family: Sym) -> tuple[int, ...]:
+        return self.design.lengths(family, self.sizes) if self.design else self.sizes * len(family.running)
+
+    def draw(self, family: Sym) -> Any:
+        """Small whole numbers for a symbol that the data do not fix."""
+        sides = [int(x) if x.isdigit() else int(self.values.get(Sym(x), 3)) for x in family.shape]
+        shape = (*self.lengths(family), *(sides if family.shape != SCALAR else ()))
+        random = Random(f"{self.seed}{family!r}")
+        if family.name == "sigma":
+            return random.choice((4, 9, 25))
+        return _small(random, shape, self.seed, least=1 if shape else 2)
+
+
+def _small(random: Random, shape: tuple[int, ...], seed: int, least: int = 1) -> Any:
+    choices = [x for x in range(-7 if seed >= 3 else 1, 6 + 2 * seed) if abs(x) >= least]
+    return np.array([random.choice(choices) for _ in range(int(np.prod(shape)))], dtype=object).reshape(shape)
+
+
+class Course:
+    def __init__(self, problem: Problem, design: Design | None) -> None:
+        self.problem, self.design = problem, design
+        self.model: Model = problem.model
+        self.theory: Theory = design.theory() if design else theory_of(self.model)
+        self.case = cache(self._case)
+
+    @cached_property
+    def data_symbols(self) -> set[Sym]:
+        if self.design:
+            return {self.design.observation().family, *(count.family for count in self.design.counts)}
+        return {
+            s.N,
+            s.P,
+            s.X.family,
+            s.Y.family,
+            *(variable.symbol.family for variable in self.model.variables),
+        }
+
+    @cached_property
+    def parameters(self) -> set[Sym]:
+        """Symbols with a standard meaning that the data do not determine."""
+        if design := self.design:
+            per_source = (design.raw_effect, design.variance)
+            return {
+                MEAN,
+                s.SIGMA2,
+                *(symbol(source).family for source in design.sources for symbol in per_source),
+            }
+        new = [at_new_case(x) for x in (s.X, *(variable.symbol for variable in self.model.variables))]
+        return {s.SIGMA2, s.NEW_ERROR, *self.model.betas, *(x for x in new if isinstance(x, Sym))}
+
+    @cached_property
+    def primitives(self) -> set[Sym]:
+        return (
+            self.data_symbols
+            | self.parameters
+            | {Sym("pi")}
+            | set(() if self.design else self.model.estimates)
+        )
+
+    @cached_property
+    def own_data(self) -> Case | None:
+        """The problem's real data."""
+        if self.problem.table is None:
+            return None
+        sample = self.problem.sample
+        if self.design:
+            return self._design_data(self.design)
+        return Case({**sample.data, s.N: len(sample.table), s.P: self.model.p}, 0, (len(sample.table),))
+
+    def _design_data(self, design: Design) -> Case | None:
+        from derive.model.layout import lay_out
+
+        layout = lay_out(
+            self.problem.sample.table, list(self.model.levels), self.problem.sample.data[s.Y.family], design
+        )
+        return layout and Case(layout.values, 0, layout.sizes, design)
+
+    def _case(self, seed: int, rows: int | None = None) -> Case:
+        if self.design:
+            return _design_case(self.design, seed)
+        sample, model = self.problem.sample, self.model
+        count = rows or model.p + 1 + (model.p == 1) + (0, 2, 1, 3, 1, 4)[seed]
+        kept = list(range(min(count, len(sample.table))))
+        if model.is_linear:
+            kept = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
+        kept = [kept[at % len(kept)] for at in range(count)]
+        values: dict[Expr, Any] = {family: column.take(kept) for family, column in sample.data.items()}
+        # The last data set is the sample's own, for a model that whole numbers do not suit.
+        is_tied = any(v.formula for v in model.variables) or (
+            model.spans_constant and not model.intercept and not model.levels
+        )
+        if seed < WORLDS - 1:
+            numeric = [] if is_tied else [v.symbol.family for v in model.variables if v.is_numeric]
+            for family in (*numeric, s.Y.family):
+                random = Random(f"{seed}{family!r}")
+                choices = range(-count if seed >= 3 else 1, count + 5 + 2 * seed)
+                values[family] = np.array(random.sample([x for x in choices if x], count), dtype=object)
+        return Case(values | {s.N: count, s.P: model.p}, seed, (count,))
+
+
+def _design_case(design: Design, seed: int) -> Case:
+    width = len(design.slots)
+    pattern = (2, 3, 2, 4, 3, 5, 3, 2, 4) if width <= 3 else (2, 3, 2, 2, 2, 2, 3, 2, 2)
+    sizes = tuple(pattern[(seed + slot * (1 + seed // 3)) % len(pattern)] for slot in design.slots)
+    values: dict[Expr, Any] = {count.family: size for count, size in zip(design.counts, sizes, strict=True)}
+    if not design.is_balanced:
+        groups = [2 + (group + seed) % 3 for group in range(sizes[0])]
+        sizes, values[design.counts[1].family] = (sizes[0], max(groups)), np.array(groups, dtype=object)
+    values[design.observation().family] = _small(Random(seed), sizes, seed + 1)
+    return Case(values, seed, sizes, design)
+
+
+@lru_cache(maxsize=64)
+def _problem(task: Task) -> Problem:
+    return Problem(task.model, task.table, None, task.reference, task.is_effect_coded)
+
+
+@lru_cache(maxsize=128)
+def course_for(task: Task, design: Design | None = None) -> Course:
+    return Course(_problem(task), design)

@@ -1,0 +1,5 @@
+"""Judges each step: proved, holds, wrong with a counterexample, carried, or unreadable."""
+
+from derive.homework.judging.marking import judge, prepare
+
+__all__ = ["judge", "prepare"]

@@ -1,0 +1,153 @@
+"""What has been imposed in one problem: a hypothesis, assumed equations, and derivatives set to zero."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.homework.judging.trial import Trial
+from derive.homework.reading.vocabulary import Vocabulary
+from derive.model import symbols as s
+from derive.notation.shapes import has_matrix
+from numeric import tree
+from numeric.errors import InputError
+from numeric.tree import Definition, Expr, Relation, Sym
+
+_MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+_MINIMIZING = re.compile(
+    r"normal equation|first.order|derivative|partials|minimi[sz]|maximi[sz]|\bFOC", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Slope:
+    """A first derivative as the student wrote it."""
+
+    expr: Expr
+    variable: Sym
+    is_right: bool
+
+
+class Conditions:
+    def __init__(self, vocabulary: Vocabulary, plain: Trial) -> None:
+        self._vocabulary, self._model = vocabulary, vocabulary.course.model
+        self.trial = plain
+        self.hypothesis: list[Relation] = []
+        self._assumed: list[Relation] = []
+        self._rows: int | None = None
+        self.slopes: list[Slope] = []
+        self.is_at_solution = False
+        self._stationary: list[Relation] = []
+        self._others: dict[str, Trial] = {}
+
+    def _renew(self) -> None:
+        self.trial = Trial(self._vocabulary, [*self.hypothesis, *self._assumed], rows=self._rows)
+        self._others.clear()
+
+    def suppose(self, equation: Relation, *, is_new: bool) -> None:
+        """Add to the hypothesis, or start another."""
+        self.hypothesis = [*([] if is_new else self.hypothesis), equation]
+        self._renew()
+        if not self._vocabulary.course.design and self._model.is_linear:
+            self._define_reduced_model()
+
+    def _define_reduced_model(self) -> None:
+        from derive.model.hypothesis import from_equations
+
+        with suppress(InputError):
+            null = from_equations(self._model, [r for r in self.hypothesis if not has_matrix(r)], "")
+            reduced = null.reduced()
+            self._vocabulary.define(
+                *reduced.definitions,
+                Definition(self._model.fitted.but(of="R"), reduced.fit + null.reduction()[0]),
+                Definition(s.DF_REDUCED, s.N - len(reduced.regressors)),
+            )
+
+    def assume(self, equation: Relation) -> None:
+        if equation.left == s.N and isinstance(equation.right, tree.Num):
+            count = equation.right.value
+            self._rows = int(count) if self._model.p < count <= 40 else None
+        else:
+            self._assumed = [*(x for x in self._assumed if x.left != equation.left), equation]
+        self._renew()
+
+    def with_conditions(self, equations: list[Relation]) -> Trial:
+        return Trial(self._vocabulary, [*self.trial.equations, *equations], rows=self._rows)
+
+    def at_estimates(self) -> Trial:
+        """With the parameters standing for the least squares or maximum likelihood solution."""
+        if "estimates" not in self._others:
+            solved = [
+                Definition(beta, b) for beta, b in zip(self._model.betas, self._model.estimates, strict=True)
+            ]
+            solved += [Definition(s.BETAS, s.ESTIMATES), Definition(s.SIGMA2, s.SSE / s.N)]
+            self._others["estimates"] = Trial(self._vocabulary, self._assumed, solved=solved)
+        return self._others["estimates"]
+
+    def set_to_zero(self, equation: Relation) -> None:
+        """The derivative of a criterion other than the model's own."""
+        self._stationary.append(
+            Relation(self._vocabulary.freed(equation.left), "=", self._vocabulary.freed(equation.right))
+        )
+        self._others.pop("stationary", None)
+
+    def may_be_at_solution(self, left: Expr, right: Expr) -> bool:
+        """Never where a step sets the parameters against the estimates or the errors."""
+        nodes = {*left.walk(), *right.walk()}
+        has_errors = any(
+            isinstance(x, _MOMENTS) or (isinstance(x, Sym) and x.name == "epsilon") for x in nodes
+        )
+        has_both = all(
+            not nodes.isdisjoint(x)
+            for x in ((*self._model.betas, s.BETAS), (*self._model.estimates, s.ESTIMATES))
+        )
+        has_derivative = any(isinstance(x, tree.Derivative) for x in nodes)
+        return (
+            self._model.is_linear
+            and not self._vocabulary.course.design
+            and not has_errors
+            and (has_derivative or not has_both)
+        )
+
+    def is_minimizing(self, prose: str) -> bool:
+        return bool(self.slopes or _MINIMIZING.search(prose))
+
+    def other_readings(self, left: Expr, right: Expr) -> list[Trial]:
+        """Trials beside the plain one in which a step counts as right."""
+        found = [self.at_estimates()] if self.is_at_solution and self.may_be_at_solution(left, right) else []
+        if self._stationary:
+            equations = [*self._assumed, *self._stationary]
+            found.append(
+                self._others.setdefault(
+                    "stationary", Trial(self._vocabulary, equations, rewrite=self._vocabulary.freed)
+                )
+            )
+        if self.hypothesis and s.SSE_REDUCED in self._vocabulary.theory.definitions:
+            found.append(
+                self._others.setdefault(
+                    "reduced", Trial(self._vocabulary, self.trial.equations, rewrite=self._in_reduced_model)
+                )
+            )
+        return found
+
+    def _in_reduced_model(self, expr: Expr) -> Expr:
+        """Under a hypothesis, the estimates that are left may be the reduced model's."""
+        definitions = self._vocabulary.theory.definitions
+        changes: dict[Expr, Expr] = {
+            b: b.but(of="R") for b in self._model.estimates if b.but(of="R") in definitions
+        }
+        return tree.substitute(expr, changes | {self._model.fitted: self._model.fitted.but(of="R")})
+
+    def slope_behind(self, left: Expr, right: Expr) -> Slope | None:
+        """The derivative of which left − right is a multiple."""
+        gap = self._vocabulary.freed(left - right)
+        for slope in reversed(self.slopes):
+            if has_matrix(gap):
+                if any(self.trial.agrees(gap * scale, slope.expr) for scale in (1, -1, 2, -2)):
+                    return slope
+            elif slope.variable in self._vocabulary.reach(gap):
+                ratio = tree.Group(gap) / tree.Group(slope.expr)
+                if self.trial.agrees(
+                    tree.Derivative(ratio, (slope.variable,)), tree.ZERO
+                ) and not self.trial.agrees(gap, tree.ZERO):
+                    return slope
+        return None

@@ -1,0 +1,99 @@
+"""Writes down the numbers for which a step fails, so that a student can redo it by hand."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations
+from typing import Any
+
+from derive.homework.judging.trial import Finding
+from derive.homework.reading.vocabulary import Vocabulary, untagged
+from derive.homework.verdicts import Counterexample
+from derive.model import symbols as s
+from derive.notation.numbers import number
+from numeric import balls, tree
+from numeric.tree import SCALAR, Expr, Relation, Sym, equal
+from numeric.witness import Evaluator
+
+_MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+
+
+def shown(value: balls.Ball, digits: int = 6) -> Expr:
+    """Exactly where it is a simple fraction."""
+    with balls.precise():
+        if not value.is_finite() or not (value.contains(0) or 1e-200 < float(abs(value)) < 1e200):
+            return tree.Words("a number out of range")
+        exact = balls.fraction(value)
+    simple = exact.limit_denominator(1000)
+    if abs(simple - exact) > abs(exact) * Fraction(1, 10**30):
+        return number(exact, digits)
+    if 1000 % simple.denominator == 0:
+        return number(simple, 12)
+    fraction = tree.as_expr(abs(simple.numerator)) / simple.denominator
+    return fraction if simple > 0 else -fraction
+
+
+def _nested(values: Any) -> Expr:
+    return tree.Listing(tuple(map(_nested, values)), "()") if getattr(values, "ndim", 0) else shown(values)
+
+
+def _outside_moments(expr: Expr) -> Iterator[Expr]:
+    if isinstance(expr, Sym):
+        yield expr
+    elif not isinstance(expr, _MOMENTS):
+        for child in expr.children:
+            yield from _outside_moments(child)
+
+
+def counterexample(vocabulary: Vocabulary, left: Expr, right: Expr, finding: Finding) -> Counterexample:
+    evaluator, comparison = finding.evaluator, finding.comparison
+    assert evaluator and comparison
+    values = [*_settings(vocabulary, evaluator, tree.Listing((left, right)))]
+    values += [
+        equal(Sym(name) if len(name) < 3 else tree.Words(name), at) for name, at in comparison.where.items()
+    ]
+    return Counterexample(tuple(values), shown(comparison.left), shown(comparison.right))
+
+
+def _settings(vocabulary: Vocabulary, evaluator: Evaluator, both: Expr) -> Iterator[Relation]:
+    course, definitions = vocabulary.course, vocabulary.theory.definitions
+    reach, observed = vocabulary.reach(both), vocabulary.reach(*_outside_moments(both))
+    variables = [x for x in vocabulary.random_variables.values() if x in reach]
+    if variables:
+        pairs = [tree.Covariance(a, b) for a, b in combinations(variables, 2)]
+        for moment in (*map(tree.Expectation, variables), *map(tree.Variance, variables), *pairs):
+            yield equal(untagged(moment), shown(evaluator.evaluate(moment).data.item()))
+    elif any(isinstance(node, _MOMENTS) for node in both.walk()):
+        under_model = vocabulary.reach(
+            *(x.body for x in evaluator.world.under_model.values() if x.symbol.family in reach)
+        )
+        reach = (reach | under_model | {s.SIGMA2}) - (
+            {s.Y.family, s.NEW_ERROR, *course.model.estimates} - observed
+        )
+    if not course.design and not observed.isdisjoint(course.model.estimates) and course.model.is_linear:
+        reach |= {s.Y.family, *(variable.symbol.family for variable in course.model.variables)}
+    raw_effects = {x for x in reach if x.accent == "tilde" and x in course.parameters}
+    wanted = [x.but(accent="") if x in raw_effects else x for x in reach if x not in definitions and x != s.P]
+    for family in sorted(
+        wanted, key=lambda x: (x in course.model.estimates, x.name not in "nXY", x.name, x.label)
+    ):
+        if family.name in ("source", "weight", "mean", "pi"):
+            continue
+        symbol = family.at(*"ijklmqrtu"[: len(family.indices)])
+        data = evaluator.evaluate(symbol).data
+        if family.shape != SCALAR:
+            yield equal(
+                untagged(family.at()),
+                tree.Grid(tuple(tuple(map(shown, row)) for row in data.reshape(-1, data.shape[-1]))),
+            )
+        elif (counts := _group_sizes(vocabulary, evaluator, family)) is not None:
+            groups = (_nested(row[:count]) for row, count in zip(data[..., 0, 0], counts, strict=True))
+            yield equal(symbol, tree.Listing(tuple(groups), "()"))
+        else:
+            yield equal(untagged(symbol), _nested(data[..., 0, 0] if family.indices else data.item()))
+
+
+def _group_sizes(vocabulary: Vocabulary, evaluator: Evaluator, family: Sym) -> list[int] | None:
+    design = vocabulary.course.design
+    if design is None or design.is_balanced or len(family.indices) != 2:
+        return None
+    return [int(size) for size in evaluator.world.values[design.counts[1].family]]

@@ -1,0 +1,69 @@
+"""Whether an equation is the goal. All true equations are equivalent, so this looks at their form."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+from derive.algebra import Assumptions, Prover
+from derive.homework.reading.vocabulary import Vocabulary
+from derive.model import symbols as s
+from derive.model.figures import leaves
+from derive.notation.shapes import shape
+from numeric import tree
+from numeric.indices import free_indices, rename, unfold
+from numeric.tree import Expr, Sym
+
+_NAMES_FOR_SUMS = (s.S_XX, s.S_XY, s.S_YY, s.SSE, s.SSR, s.SSTO, s.RESIDUAL.family)
+
+
+class Goal:
+    def __init__(self, vocabulary: Vocabulary, left: Expr, right: Expr) -> None:
+        self._vocabulary = vocabulary
+        self._prover = Prover(Assumptions(whole_matrices=True))
+        self.sides = left, right
+        # A goal that is mere rearrangement would be met by any line, were rearranging allowed.
+        self._is_literal = self._prover.proves(self._opaque(left), self._opaque(right))
+
+    def _named_out(self, expr: Expr) -> Expr:
+        definition = self._vocabulary.theory.definitions.get(expr.family) if isinstance(expr, Sym) else None
+        is_name = isinstance(expr, Sym) and (
+            expr.family in _NAMES_FOR_SUMS or ("#" in expr.of and not expr.indices)
+        )
+        if isinstance(expr, Sym) and definition and is_name:
+            return self._named_out(unfold(expr, definition))
+        return expr.map(self._named_out)
+
+    def _opaque(self, expr: Expr) -> Expr:
+        """With each sum and moment as one symbol, so that only the arithmetic between them can be rearranged."""
+        expr = self._named_out(expr)
+        whole = [x for x in leaves(expr) if not isinstance(x, Sym | tree.Filled | tree.Inverse)]
+        return tree.substitute(
+            expr, {x: Sym(_form(x), shape=shape(x), indices=tuple(sorted(free_indices(x)))) for x in whole}
+        )
+
+    def _is_same(self, written: Expr, wanted: Expr) -> bool:
+        if _form(written) == _form(wanted):
+            return True
+        return not self._is_literal and self._prover.proves(self._opaque(written), self._opaque(wanted))
+
+    def is_met_by(self, members: Sequence[Expr]) -> bool:
+        """By any two members of one chain."""
+        found = [[self._is_same(member, side) for member in members] for side in self.sides]
+        return any(found[0][a] and found[1][b] for a, b in permutations(range(len(members)), 2))
+
+
+def _form(expr: Expr) -> str:
+    """The same for trees that differ only in brackets, the order of terms and factors, or a sum's letter."""
+    match expr:
+        case tree.Group(inner):
+            return _form(inner)
+        case tree.Sum(body, index, limit):
+            return (
+                f"Sum({_form(rename(body, {index: 'i'}) if free_indices(body) <= {index} else body)}, "
+                f"{_form(limit)})"
+            )
+        case tree.Add() | tree.Mul():
+            parts = list(map(_form, expr.children))
+            keeps_order = isinstance(expr, tree.Mul) and any(shape(x) != tree.SCALAR for x in expr.factors)
+            return f"{type(expr).__name__}({', '.join(parts if keeps_order else sorted(parts))})"
+    name = expr.name if isinstance(expr, tree.Call) else type(expr).__name__
+    return f"{name}({', '.join(map(_form, expr.children))})" if expr.children else repr(expr)

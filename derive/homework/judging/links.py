@@ -1,0 +1,86 @@
+"""One equals sign, with its two sides as the checker reads them."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+from derive.homework.grammar.tokens import Unreadable
+from derive.homework.reading.resolver import Resolver
+from derive.homework.reading.sizes import sized
+from derive.homework.reading.statements import Statement
+from derive.homework.reading.vocabulary import Vocabulary, untagged
+from derive.model import symbols as s
+from numeric import tree
+from numeric.tree import Expr, Relation, Sym, equal
+
+_MOST_READINGS = 8
+
+
+@dataclass(frozen=True)
+class Link:
+    left: Expr
+    right: Expr
+    shown: Relation
+    others: tuple[tuple[Expr, Expr], ...]
+    """Less likely readings of ambiguous writing."""
+    is_at_solution: bool
+
+
+@dataclass
+class Chain:
+    """A statement while it is being judged."""
+
+    vocabulary: Vocabulary
+    statement: Statement
+    criteria: set[Sym]
+    """The symbols that the problem differentiates with respect to the estimates."""
+    members: list[Expr] = field(default_factory=list)
+    """Since the last break in the chain."""
+    first_false: int | None = None
+    """The line on which it went wrong."""
+
+    def __post_init__(self) -> None:
+        self.resolver = Resolver(self.vocabulary, self.statement.nodes())
+
+    def side(self, at: int) -> list[Expr]:
+        readings = self.statement.sides[at]
+        if isinstance(readings, Unreadable):
+            raise readings
+        return [self.resolver.resolve(reading) for reading in readings]
+
+    def derivatives(self, *sides: Expr) -> list[tree.Derivative]:
+        return [x for side in (*self.members, *sides) for x in side.walk() if isinstance(x, tree.Derivative)]
+
+    @property
+    def is_criterion(self) -> bool:
+        return bool(self.members) and self.members[0] in self.criteria
+
+    def link(self, at: int) -> Link:
+        """May raise `Unreadable` or `Nonconforming`."""
+        pairs = list(product(self.side(at), self.side(at + 1)))[:_MOST_READINGS]
+        is_at_solution = any(_is_at_solution(x) for side in pairs[0] for x in side.walk())
+        read = [self._as_meant(*map(_without_bars, pair)) for pair in pairs]
+        shown = equal(
+            *map(untagged, sized([_without_bars(x) for x in pairs[0]], self.vocabulary.course.model.p))
+        )
+        return Link(*read[0], shown, tuple(read[1:]), is_at_solution)
+
+    def _as_meant(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
+        vocabulary = self.vocabulary
+        sides = sized([left, right], vocabulary.course.model.p)
+        variables = {x for derivative in self.derivatives(*sides) for x in derivative.variables}
+        model = vocabulary.course.model
+        if any(x.indices and x.name == "X" for x in variables) or any(
+            x == Sym("X", x.label) for x in variables
+        ):
+            sides = self.resolver.pointwise(sides)
+        elif not variables.isdisjoint({*model.estimates, *model.betas, s.ESTIMATES, s.BETAS}):
+            sides = list(map(vocabulary.freed, sides))
+        return sides[0], sides[1]
+
+
+def _is_at_solution(node: Expr) -> bool:
+    return isinstance(node, tree.Call) and node.name == "at solution"
+
+
+def _without_bars(expr: Expr) -> Expr:
+    return _without_bars(expr.children[0]) if _is_at_solution(expr) else expr.map(_without_bars)

@@ -1,0 +1,129 @@
+"""Marks a whole file, problem by problem."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from derive.homework.course import course_for
+from derive.homework.grammar.formulas import find_formulas
+from derive.homework.grammar.tokens import Unreadable
+from derive.homework.judging import goals
+from derive.homework.judging.links import Chain
+from derive.homework.judging.marker import Marker, Memory
+from derive.homework.passages import Passage, Section
+from derive.homework.reading.designs import design_of, slots_of_indices
+from derive.homework.reading.resolver import shows_matrices
+from derive.homework.reading.statements import Statement, statements
+from derive.homework.reading.vocabulary import Habits, Vocabulary, untagged
+from derive.homework.verdicts import Goal, JudgedStep, Judgement, Task
+from derive.model.design import Design
+from numeric.errors import InputError
+from numeric.tree import Expr, Sym, equal
+from numeric.witness import Nonconforming
+
+
+@dataclass
+class _Progress:
+    problem: str
+    statement: Expr
+    is_stated: bool = False
+    steps: int = 0
+
+
+@lru_cache(maxsize=64)
+def _goal_statement(source: str) -> Statement:
+    bare = source.strip().strip("$")
+    passage = Passage("maths" if "\\" in bare else "plain", bare, (1,) * len(bare))
+    found = list(statements(find_formulas([passage])[0]))
+    faults = [side for statement in found for side in statement.sides if isinstance(side, Unreadable)]
+    if len(found) != 1 or faults:
+        raise InputError(
+            f'Cannot read the goal "{source}": {faults[0] if faults else "it must be one equation"}.'
+        )
+    return found[0]
+
+
+def prepare(task: Task) -> None:
+    """Refuse a bad model, data set or goal before any file is read."""
+    course = course_for(task)
+    if task.goal:
+        try:
+            Chain(
+                Vocabulary(course_for(task, design_of(course.model, [_goal_statement(task.goal)]))),
+                _goal_statement(task.goal),
+                set(),
+            ).link(0)
+        except (Unreadable, Nonconforming) as error:
+            raise InputError(f'Cannot read the goal "{task.goal}": {error}.') from None
+
+
+def _habits(found: Sequence[Statement], prose: str, everything: Sequence[Statement]) -> Habits:
+    symbols = {node for statement in everything for node in statement.nodes() if isinstance(node, Sym)}
+    return Habits(
+        has_matrices="matri" in prose.lower()
+        or any(shows_matrices(statement.nodes()) for statement in found),
+        errors_are_e=any(x.name == "e" and x.accent == "hat" for x in symbols),
+        slots=slots_of_indices(everything),
+    )
+
+
+def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
+    """One task for each section. Sections with the very same task share its goal."""
+    parsed = []
+    for section in sections:
+        formulas, prose = find_formulas(section.passages)
+        parsed.append((list(statements(formulas)), f"{section.title}. {prose}"))
+    memories: dict[tuple[Task, Design | None], Memory] = {}
+    progress: dict[int, _Progress] = {}
+    steps: list[JudgedStep] = []
+    for section, task, (found, prose) in zip(sections, tasks, parsed, strict=True):
+        setting = replace(task, goal=None)
+        everything = [
+            x for other, (own, _) in zip(tasks, parsed, strict=True) if other.model == task.model for x in own
+        ]
+        model = course_for(setting).model
+        design = design_of(model, found) and design_of(model, found if section.number else everything)
+        memory = memories.get((setting, design)) or memories.setdefault(
+            (setting, design), Memory(Vocabulary(course_for(setting, design)))
+        )
+        memory.vocabulary.habits = _habits(found, prose, everything)
+        if section.number:
+            memory.hypothesis = []
+        marker = Marker(memory, found, section.title, prose)
+        judged = [replace(step, problem=section.number or section.title) for step in marker.steps()]
+        steps += judged
+        if task.goal:
+            _note_progress(progress, task, memory, marker, judged, section)
+    reached = (
+        Goal(
+            x.problem,
+            x.statement,
+            "not reached" if not x.is_stated else "reached" if x.steps > 1 else "only stated",
+        )
+        for x in progress.values()
+    )
+    return Judgement(tuple(steps), tuple(reached))
+
+
+def _note_progress(
+    progress: dict[int, _Progress],
+    task: Task,
+    memory: Memory,
+    marker: Marker,
+    judged: list[JudgedStep],
+    section: Section,
+) -> None:
+    statement = _goal_statement(task.goal or "")
+    with suppress(Unreadable, Nonconforming):
+        chain = Chain(memory.vocabulary, statement, set())
+        sides = chain.link(0).left, chain.link(statement.links[-1]).right
+        state = progress.setdefault(
+            id(task), _Progress(section.number or section.title, untagged(equal(*sides)))
+        )
+        goal = goals.Goal(memory.vocabulary, *sides)
+        meeting = [members for members in marker.chains if goal.is_met_by(members)]
+        state.is_stated |= bool(meeting)
+        # Saying the goal twice is still only saying it.
+        copies = sum(len(members) == 2 for members in meeting)
+        state.steps += sum(step.verdict != "definition" for step in judged) - max(0, copies - 1)

@@ -1,0 +1,116 @@
+"""Tries an equation under some assumed equations: on small data sets, then with the prover."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from derive.homework.course import WORLDS, Case
+from derive.homework.judging.constraints import satisfying
+from derive.homework.reading.vocabulary import Vocabulary
+from derive.model.theory import Theory
+from numeric.tree import Definition, Expr, Relation
+from numeric.witness import Comparison, Evaluator, Unsupported, World, compare
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: Literal["proved", "holds", "false", "unknown"]
+    why: str = ""
+    comparison: Comparison | None = None
+    evaluator: Evaluator | None = None
+    """Where it is false."""
+
+    @property
+    def is_right(self) -> bool:
+        return self.state in ("proved", "holds")
+
+
+class Trial:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        equations: Sequence[Relation] = (),
+        *,
+        solved: Sequence[Definition] = (),
+        rows: int | None = None,
+        rewrite: Callable[[Expr], Expr] | None = None,
+    ) -> None:
+        """`solved` are assumed too, and need no solving. `rewrite` is how sides are read in this trial."""
+        self.vocabulary, self.equations, self.rows = vocabulary, tuple(equations), rows
+        self._solved, self._rewrite = tuple(solved), rewrite or (lambda side: side)
+        self._version = -1
+        self._theory: Theory = vocabulary.theory
+        self._evaluators: dict[int, Evaluator | None] = {}
+
+    @property
+    def theory(self) -> Theory:
+        if self._version != self.vocabulary.version:
+            self._version, self._theory, self._evaluators = (
+                self.vocabulary.version,
+                self.vocabulary.theory,
+                {},
+            )
+            if self.equations or self._solved:
+                self._theory = self._theory.copy()
+                solved = [Relation(x.symbol, "=", x.body) for x in self._solved]
+                self._theory.assume(
+                    [*self.equations, *solved],
+                    [x for x in self._solved if x.symbol not in self._theory.definitions],
+                )
+        return self._theory
+
+    def world(self, case: Case, values: dict[Expr, Any] | None = None) -> World:
+        world = self.theory.world(case.values, case.lengths, case.draw)
+        return replace(world, values={**world.values, **(values or {})})
+
+    def evaluators(self) -> Iterator[Evaluator]:
+        theory = self.theory
+        for seed in range(WORLDS):
+            if seed not in self._evaluators:
+                case = self.vocabulary.course.case(seed, self.rows)
+                values = satisfying(
+                    self.vocabulary,
+                    self.equations,
+                    case,
+                    lambda changed, case=case: self.world(case, changed),
+                )  # type: ignore[misc]
+                self._evaluators[seed] = None if values is None else Evaluator(self.world(case, values))
+            if (evaluator := self._evaluators[seed]) and theory is self._theory:
+                yield evaluator
+
+    def test(self, left: Expr, right: Expr) -> Finding:
+        left, right = self._rewrite(left), self._rewrite(right)
+        agreed, tried, why = 0, 0, "it is undefined on every data set tried"
+        for evaluator in self.evaluators():
+            tried += 1
+            try:
+                comparison = compare(evaluator, left, right)
+            except Unsupported as error:
+                return Finding("unknown", str(error))
+            if comparison.outcome == "differ":
+                return Finding("false", comparison=comparison, evaluator=evaluator)
+            agreed += comparison.outcome == "agree"
+            if agreed == 1 and comparison.outcome == "agree" and self.theory.proves(left, right):
+                return Finding("proved")
+        if not tried:
+            is_proved = self.theory.proves(left, right)
+            return (
+                Finding("proved")
+                if is_proved
+                else Finding("unknown", "no data were found that satisfy the earlier conditions")
+            )
+        return Finding("holds") if agreed else Finding("unknown", why)
+
+    def agrees(self, left: Expr, right: Expr, data_sets: int = 2) -> bool:
+        """A quick look on the first data sets where both sides are defined."""
+        left, right = self._rewrite(left), self._rewrite(right)
+        agreed = 0
+        try:
+            for evaluator in self.evaluators():
+                outcome = compare(evaluator, left, right).outcome
+                agreed += outcome == "agree"
+                if outcome == "differ" or agreed == data_sets:
+                    return outcome == "agree"
+        except Unsupported:
+            return False
+        return agreed > 0

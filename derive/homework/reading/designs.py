@@ -1,0 +1,83 @@
+"""Recognizes dot notation, and takes the design's counts from the limits of the student's sums."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from derive.homework.grammar.parser import UNSTATED
+from derive.homework.reading.names import with_indices
+from derive.homework.reading.statements import Statement
+from derive.model.design import LETTERS, MOST_FACTORS, Design
+from derive.model.model import Model
+from numeric import tree
+from numeric.tree import DOT, Sym
+
+_RANDOM_LABELS = {"tau": "alpha", "mu": "alpha", "tau beta": "alpha beta", "A": "alpha", "B": "beta"}
+
+
+def _subscripts(statements: Sequence[Statement]) -> list[tuple[str, ...]]:
+    symbols = (node for statement in statements for node in statement.nodes() if isinstance(node, Sym))
+    found = (with_indices(symbol, "qr") for symbol in symbols if symbol.name in ("y", "Y", "epsilon"))
+    return [symbol.indices for symbol in found if len(symbol.indices) > 1 and not symbol.label]
+
+
+def slots_of_indices(statements: Sequence[Statement]) -> dict[str, int]:
+    """Which position of Y's subscript each letter stands in."""
+    found = {letter: slot for slot, letter in enumerate(LETTERS)}
+    return found | {
+        index: slot
+        for indices in _subscripts(statements)
+        for slot, index in enumerate(indices)
+        if index != DOT
+    }
+
+
+def variance_label(label: str) -> str:
+    return _RANDOM_LABELS.get(label, label)
+
+
+def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
+    nodes = [node for statement in statements for node in statement.nodes()]
+    symbols = [node for node in nodes if isinstance(node, Sym)]
+    subscripts = _subscripts(statements)
+    factors = list(model.levels)
+    # A full stop after Y_i ends a sentence more often than it marks a total.
+    if not any(indices[1:] != (DOT,) or factors for indices in subscripts) and not (
+        factors and any(re.fullmatch("(SS|MS)(T[Rr]|[ABC]+)", x.name) for x in symbols)
+    ):
+        return None
+    widths = Counter(len(indices) for indices in subscripts).most_common(1)
+    width = min(widths[0][0] if widths else len(factors) + 1, MOST_FACTORS + 1)
+    names = {symbol.name for symbol in symbols}
+    count = (
+        len(factors)
+        if width - 1 <= len(factors) <= width
+        else 2
+        if width == 2 and "beta" in names
+        else width - 1
+    )
+    counts = [Sym(name) for name in "abcdfghm"[:count]] + [Sym("n")] * (width - count)
+    slots, stated = slots_of_indices(statements), set()
+    for node in nodes:
+        if isinstance(node, tree.Sum) and isinstance(node.limit, Sym) and node.limit != UNSTATED:
+            if (slot := slots.get(node.index, width)) < width and slot not in stated:
+                stated.add(slot)
+                limit = with_indices(node.limit)
+                counts[slot] = limit.at("i") if limit.indices and (slot, width) == (1, 2) else limit.at()
+    if count == 1 and 1 not in stated and Sym("n", "i") in symbols:
+        counts[1] = Sym("n", indices=("i",))
+    if len(set(counts)) < len(counts):
+        counts = [Sym(f"n{slot}") if name in counts[:slot] else name for slot, name in enumerate(counts)]
+    design = Design.crossed(tuple(counts), count)
+    if len(factors) == count and all(len(term.factors) == len(term.parts) for term in model.terms):
+        sources = tuple(
+            tuple(sorted(factors.index(part.columns[0]) for part in term.parts)) for term in model.terms
+        )
+        design = Design(design.counts, tuple(source for source in sources if len(source) < width))
+    labels = {variance_label(symbol.label) for symbol in symbols if symbol.name == "sigma"}
+    random = {
+        design.own(x)[0]
+        for x in design.sources
+        if len(design.own(x)) == 1 and design.effect(x).name in labels
+    }
+    return Design(design.counts, design.sources, frozenset(random))

@@ -1,0 +1,34 @@
+"""Fits on some of a model's terms, and the extra sums of squares between them: SSR(X₂ | X₁)."""
+
+from collections.abc import Sequence
+
+from derive.model import symbols as s
+from derive.model.model import Model, Parameter
+from derive.model.regression import Regression
+from numeric.tree import Sym
+
+
+def column_name(model: Model, parameter: Parameter) -> str:
+    """How a slope is written between the brackets of SSR( ): by its X where each slope has one."""
+    is_plain = all(isinstance(p.regressor, Sym) and p.regressor.label for p in model.slopes)
+    own = parameter.regressor.label if is_plain and isinstance(parameter.regressor, Sym) else ""
+    return f"X_{own or model.slopes.index(parameter) + 1}"
+
+
+def subset_name(model: Model, slopes: Sequence[Parameter]) -> str:
+    return ",".join(column_name(model, parameter) for parameter in model.slopes if parameter in slopes)
+
+
+def subset_fit(model: Model, slopes: Sequence[Parameter]) -> Regression:
+    """On the intercept, if there is one, and these slopes."""
+    kept = [
+        parameter for parameter in model.parameters if parameter is model.intercept or parameter in slopes
+    ]
+    name = subset_name(model, slopes) or "0"
+    estimates = tuple(parameter.estimate.but(of=name) for parameter in kept)
+    return Regression(model.response, tuple(p.regressor for p in kept), estimates, s.SSE.but(of=name))
+
+
+def extra_sum(model: Model, added: Sequence[Parameter], given: Sequence[Parameter]) -> Sym:
+    condition = f"|{subset_name(model, given)}" if given else ""
+    return s.SSR.but(of=subset_name(model, added) + condition)

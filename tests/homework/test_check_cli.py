@@ -1,0 +1,120 @@
+import csv
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import derive
+from derive.cli import main
+from derive.homework.classroom import workers
+
+RIGHT = "Expand:\n\n$$\\sum (X_i + Y_i) = \\sum X_i + \\sum Y_i$$\n"
+WRONG = "Expand:\n\n$$\\sum X_i Y_i = \\sum X_i \\sum Y_i$$\n"
+
+
+@pytest.fixture(autouse=True)
+def submissions(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, content in {"class/a/hw.tex": RIGHT, "class/b/hw.tex": WRONG, "class/hw.md": RIGHT}.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(content)
+
+
+def checked(capsys, *arguments):
+    status = main(["check", *arguments, "--format", "json"])
+    return status, json.loads(capsys.readouterr().out)
+
+
+def test_status_and_json(capsys):
+    status, (report,) = checked(capsys, "class/hw.md")
+    assert (status, report["file"], report["verdict"]) == (0, "class/hw.md", "correct")
+    status, (report,) = checked(capsys, "class/b/hw.tex")
+    assert (status, [(step["line"], step["verdict"]) for step in report["steps"]]) == (1, [(3, "wrong")])
+
+
+def test_among_many_a_missing_file_has_its_own_report(capsys):
+    status, (missing, right) = checked(capsys, "gone.tex", "class/hw.md")
+    assert (status, missing["verdict"], right["verdict"]) == (1, "undecided", "correct")
+    assert "gone.tex" in missing["failure"]
+
+
+def test_the_terminal_report_of_a_class(capsys):
+    assert main(["check", "class"]) == 1
+    out, err = capsys.readouterr()
+    assert "class/b/hw.tex:3: wrong: " in out and out.endswith("3 files: 2 correct, 1 incorrect.\n")
+    assert "\x1b" not in out and not err
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("gone.tex", "gone.tex"),
+        ("class --model ~~", "derive: "),
+        ("class --format html", "give a folder"),
+        ("class --format htlm", "Did you mean 'html'"),
+        ("class/hw.md -o class/../class/hw.md", "overwrite"),
+        ("class --jobs 0", "at least 1"),
+        ("class --timeout nan", "seconds"),
+        ("class --problems gone.toml", "gone.toml"),
+    ],
+)
+def test_refusals(arguments, words, capsys):
+    assert main(["check", *arguments.split()]) == 2
+    out, err = capsys.readouterr()
+    assert words in err and not out and Path("class/hw.md").read_text() == RIGHT
+
+
+@pytest.mark.parametrize("folder", ["class", "class/feedback"])
+def test_feedback_among_the_submissions_is_not_checked_next_time(folder):
+    for _ in range(2):
+        assert main(["check", "class", "-o", folder, "--format", "markdown"]) == 1
+    rows = list(csv.DictReader(Path(folder, "summary.csv").read_text(encoding="utf-8-sig").splitlines()))
+    assert [(row["verdict"], row["wrong_lines"]) for row in rows] == [
+        ("correct", ""),
+        ("incorrect", "3"),
+        ("correct", ""),
+    ]
+    assert "Line 3 is wrong" in Path(folder, rows[1]["feedback"]).read_text(encoding="utf-8")
+
+
+def test_feedback_is_not_written_through_a_link():
+    Path("grades.txt").write_text("kept")
+    Path("class/a/hw.tex.feedback.html").symlink_to(Path("grades.txt").resolve())
+    assert main(["check", "class", "-o", "class"]) == 2
+    assert Path("grades.txt").read_text() == "kept"
+    assert "<math" in Path("class/b/hw.tex.feedback.html").read_text(encoding="utf-8")
+
+
+def test_a_problem_left_out_misses_its_goal(capsys):
+    Path("set.toml").write_text("[[problem]]\n[[problem]]\ngoal = '\\sum e_i = 0'\n")
+    Path("one.md").write_text(f"# Problem 1\n\n{RIGHT}")
+    status, (report,) = checked(capsys, "one.md", "--problems", "set.toml")
+    assert (status, report["verdict"]) == (1, "incorrect")
+    assert [goal["state"] for goal in report["goals"]] == ["not reached"]
+
+
+def test_python_checks_a_path_or_text():
+    assert derive.check("class/hw.md").verdict == "correct"
+    report = derive.check(text=WRONG, suffix=".md")
+    assert isinstance(report, derive.Report) and "<math" in report._repr_html_()
+    assert [(step.line, step.verdict) for step in report.steps] == [(3, "wrong")]
+    with pytest.raises(derive.InputError, match="text="):
+        derive.check(WRONG)
+    with pytest.raises(derive.InputError, match="Did you mean 'goal'"):
+        derive.check(text=RIGHT, gaol="a = b")
+
+
+def test_python_checks_a_class_with_data_in_spawned_workers(monkeypatch):
+    monkeypatch.setattr(workers, "START_METHOD", "spawn")
+    reports = derive.check_all(["class", "gone.md"], model="distance ~ speed", data="cars", jobs=1)
+    assert [report.verdict for report in reports] == ["correct", "incorrect", "correct", "undecided"]
+
+
+def test_help_imports_nothing_heavy():
+    command = [sys.executable, "-X", "importtime", "-m", "derive", "check", "--help"]
+    run = subprocess.run(command, capture_output=True, encoding="utf-8", check=True)
+    assert "--problems" in run.stdout and "argparse" in run.stderr
+    assert not re.search(r"\| +(sympy|numpy|lark|multiprocessing)$", run.stderr, re.MULTILINE)
