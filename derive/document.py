@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Literal
 
+from derive.plots import Plot
 from numeric.tree import Expr, Relation
 
 
@@ -94,7 +95,16 @@ class Table:
     note: Text = ()
 
 
-Block = Heading | Paragraph | Bullets | Display | Table
+@dataclass(frozen=True)
+class Figure:
+    """One or more plots side by side, in rows of `columns`."""
+
+    plots: tuple[Plot, ...]
+    caption: Text
+    columns: int = 1
+
+
+Block = Heading | Paragraph | Bullets | Display | Table | Figure
 
 
 @dataclass(frozen=True)

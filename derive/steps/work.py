@@ -8,16 +8,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from derive.document import (
-    Document,
-    Paragraph,
-    Text,
-    text,
-)
+from derive.document import Document, Paragraph, Text, text
 from derive.model.hypothesis import Hypothesis
 from derive.model.problem import fit
 from derive.model.regression import Regression
 from derive.model.setting import Setting
+from derive.model.symbols import SIGMA, SIGMA2
 from derive.model.theory import with_mean
 from derive.model.values import Figure
 from derive.notation.numbers import DIGITS, number
@@ -117,6 +113,9 @@ class Work(Page):
         for symbol, figure in figures.items():
             self.calculator.routes.assign(symbol, figure.value)
             self._shown.add(symbol)
+        if SIGMA in figures:
+            self.calculator.routes.assign(SIGMA2, figures[SIGMA].value ** 2)
+            self._shown.add(SIGMA2)
         self.calculator.routes.forget()
         self.line(
             _listing([equal(symbol, figure.typed) for symbol, figure in figures.items()]),

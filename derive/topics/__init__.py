@@ -34,7 +34,31 @@ TOPICS = {
             ("hypothesis",),
         ),
         Topic("anova", "SSTO = SSR + SSE, the table, the overall F test and R²", ("alpha",)),
-        Topic("ems", "expected mean squares, from the model's assumptions", ("truth",)),
+        Topic(
+            "ems",
+            "expected mean squares of a regression or a design",
+            ("truth", "random", "unrestricted", "alpha"),
+        ),
+        Topic("residuals", "what the residuals sum to, and their variance"),
+        Topic("sampling", "the estimators' means, variances and covariances, and Gauss–Markov"),
+        Topic("likelihood", "the normal log-likelihood and its maximizers"),
+        Topic("coefficients", "standard errors, t tests and intervals", ("hypothesis", "alpha")),
+        Topic(
+            "predict", "intervals for a mean response and a new observation, and the band", ("at", "alpha")
+        ),
+        Topic("joint", "Bonferroni intervals and the exact confidence ellipse", ("alpha",)),
+        Topic("matrix", "least squares, the hat matrix and the variances, in matrix form"),
+        Topic("extra-ss", "sequential and added-last sums of squares, partial F and partial R²", ("alpha",)),
+        Topic("collinearity", "the correlation transformation, tolerance and VIF"),
+        Topic("omitted-variable", "the bias from leaving a predictor out", ("omit",), ("omit",)),
+        Topic("indicators", "the response function of each group or piece"),
+        Topic("surface", "slopes, cross sections, contours and the stationary point", ("alpha",)),
+        Topic("t-test", "one-sample, paired, pooled and Welch t tests", ("hypothesis", "welch", "alpha")),
+        Topic(
+            "simulate",
+            "sampling distributions and coverage by seeded simulation",
+            ("truth", "runs", "seed", "errors", "alpha"),
+        ),
     )
 }
 

@@ -187,15 +187,15 @@ def _numbers(work: Work, model: Model, signal: Expr | None, truth: Assignments) 
     if model.intercept and model.intercept.symbol not in figures:
         # It cancels from every formula, so any value will do.
         work.calculator.routes.assign(model.intercept.symbol, Fraction(0))
-    variance = s.SIGMA**2 if s.SIGMA in figures else s.SIGMA2
-    answers = {"expected_mse": work.prove(E(s.MSE), variance, "from above").evaluate(second=variance)}
+    answers = {"expected_mse": work.prove(E(s.MSE), s.SIGMA2, "from above").evaluate(second=s.SIGMA2)}
     if signal is not None:
         spread = s.over_cases((deviation(model.mean) if model.spans_constant else model.mean) ** 2)
-        second = variance + spread / (model.p - model.spans_constant)
+        second = s.SIGMA2 + spread / (model.p - model.spans_constant)
         if _SPREAD in signal.walk():
             work.settle(_SPREAD, spread)
-        chain = work.prove(E(s.MSR), s.SIGMA2 + signal, "from above")
-        answers["expected_msr"] = chain.to(variance + signal, "as given").evaluate(second=second)
+        answers["expected_msr"] = work.prove(E(s.MSR), s.SIGMA2 + signal, "from above").evaluate(
+            second=second
+        )
         ratio = words(answers["expected_msr"] / answers["expected_mse"])
         work.say("On average {} is then {} times as large as {}.", s.MSR, ratio, s.MSE)
     return answers

@@ -19,6 +19,14 @@ class Options(TypedDict, total=False):
     hypothesis: str
     guess: Pairs
     truth: Pairs
+    random: str | Sequence[str]
+    unrestricted: bool
+    at: Pairs
+    omit: str | Sequence[str]
+    welch: bool
+    runs: int
+    seed: int
+    errors: Literal["normal", "uniform", "exponential", "t"]
 
 
 class Option(NamedTuple):
@@ -37,6 +45,14 @@ OPTIONS = {
     "hypothesis": Option("text", '"b1 = b2", "b2 = b3 = 0", "b1 + 2*b2 = 1, b3 = 0", "group = 0"'),
     "guess": Option("pairs", 'parameter values to score: "b0=1, b1=2"'),
     "truth": Option("pairs", 'the true parameter values: "b1=3, sigma=50"'),
+    "random": Option("names", 'the random factors: "A, B"'),
+    "unrestricted": Option("flag", "use the unrestricted mixed model"),
+    "at": Option("pairs", 'the predictors of the new case: "x=65, type=stock"'),
+    "omit": Option("names", "the predictor to leave out"),
+    "welch": Option("flag", "do not assume equal variances"),
+    "runs": Option("count", "how many data sets to simulate"),
+    "seed": Option("count", "the seed of the random numbers"),
+    "errors": Option("text", "the errors' distribution", ("normal", "uniform", "exponential", "t")),
 }
 
 
