@@ -64,9 +64,14 @@ class Solution:
         content = {"topic": self.topic, "model": self.model, "answers": self.answers, "steps": steps}
         return json.dumps(content, indent=1, allow_nan=False) + "\n"
 
-    def save(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """The file's suffix gives the format, unless `format` does."""
-        write_file(Path(path), self.render(format or render.format_for(Path(path))))
+    def save(self, path: str | PathLike[str], format: str | None = None) -> list[Path]:
+        """The file's suffix gives the format, unless `format` does. Returns the files, images first."""
+        target = Path(path)
+        chosen = render.chosen_format(format, target)
+        if chosen != "json":
+            return render.save(self.document, chosen, target, self.notation)
+        write_file(target, self.render(chosen))
+        return [target]
 
     def __repr__(self) -> str:
         return self.render()

@@ -33,7 +33,7 @@ def test_only_the_discrepancy_may_differ(tmp_path):
 
 def test_every_example_compiles_with_no_line_off_the_page(tmp_path):
     copies = [tmp_path / f"{example.name}.tex" for example in EXAMPLES]
-    for copy in copies:
+    for copy in [*copies, *(tmp_path / image.name for image in build.GALLERY.glob("*.png"))]:
         copy.write_bytes((build.GALLERY / copy.name).read_bytes())
     with ThreadPoolExecutor(4) as pool:
         found = dict(zip(copies, pool.map(overfull_boxes, copies), strict=True))

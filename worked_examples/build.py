@@ -1,4 +1,4 @@
-"""Rebuilds the gallery from examples.toml: python worked_examples/build.py"""
+"""Rebuilds the gallery from examples.toml: python worked_examples/build.py [NAME...]"""
 
 import re
 import shlex
@@ -61,22 +61,36 @@ def portable(output: str) -> str:
     return re.sub(r"(relative discrepancy of )(at most \$[^$]*\$|zero)", r"\1...", output)
 
 
+def images(output: Path) -> list[str]:
+    """The image files that an output shows. Their bytes vary with matplotlib, so they are never compared."""
+    return re.findall(r"[\w-]+-figure-\d+\.png", output.read_text("utf-8"))
+
+
 def is_current(fresh: Path) -> bool:
     kept = GALLERY / fresh.name
+    if not all((GALLERY / image).exists() for image in images(fresh)):
+        return False
     return kept.exists() and portable(kept.read_text("utf-8")) == portable(fresh.read_text("utf-8"))
 
 
 def leftovers() -> list[Path]:
     """Outputs of examples that are no longer listed."""
     names = {"README", *(example.name for example in examples())}
-    return [path for path in GALLERY.iterdir() if path.suffix in KEPT and path.stem not in names]
+    shown = {image for output in GALLERY.glob("*.md") for image in images(output)}
+    unused = [path for path in GALLERY.glob("*-figure-*.png") if path.name not in shown]
+    return unused + [path for path in GALLERY.iterdir() if path.suffix in KEPT and path.stem not in names]
 
 
-def build() -> None:
+def build(names: list[str]) -> None:
+    """Rewrite the examples that are named, or with no names, all that are stale."""
+    if unknown := set(names) - {example.name for example in examples()}:
+        sys.exit(f"Not in examples.toml: {', '.join(sorted(unknown))}")
+    chosen = [example for example in examples() if example.name in names or not names]
     with TemporaryDirectory() as folder:
-        for fresh in (example.write(Path(folder), suffix) for example in examples() for suffix in KEPT):
-            if not is_current(fresh):
-                (GALLERY / fresh.name).write_bytes(fresh.read_bytes())
+        for fresh in (example.write(Path(folder), suffix) for example in chosen for suffix in KEPT):
+            if names or not is_current(fresh):
+                for name in (fresh.name, *images(fresh)):
+                    (GALLERY / name).write_bytes((fresh.parent / name).read_bytes())
                 print(f"Wrote {fresh.name}")
     (GALLERY / "README.md").write_text(index(), encoding="utf-8")
     if stale := leftovers():
@@ -84,4 +98,4 @@ def build() -> None:
 
 
 if __name__ == "__main__":
-    build()
+    build(sys.argv[1:])

@@ -42,8 +42,9 @@ def command(arguments: argparse.Namespace) -> int:
     options: Any = {name: getattr(arguments, name) for name in OPTIONS}
     solution = solve(arguments.topic, arguments.model, data=arguments.data, **options)
     if output:
-        solution.save(output, chosen)
-        print(f"Wrote {output}.{_headline(solution.answers)}", file=sys.stderr)
+        *images, _ = solution.save(output, chosen)
+        beside = f", with {', '.join(image.name for image in images)} beside it" if images else ""
+        print(f"Wrote {output}{beside}.{_headline(solution.answers)}", file=sys.stderr)
     else:
         sys.stdout.write(solution.render(chosen))
     return 0

@@ -1,11 +1,13 @@
 """One document tree, and one writer a format."""
 
 from importlib import import_module
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from derive.document import Document
 from derive.notation.style import KUTNER, Notation
+from derive.render.files import is_stream, write_files
+from derive.render.pictures import Beside
 from numeric.errors import InputError, suggestion
 
 
@@ -14,16 +16,18 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     module: str
     """Has `write(document, notation) -> str`, and is imported only when the format is asked for."""
+    links_images: bool = False
+    """Its `write` also takes a `pictures.Link`, for images in files beside the document."""
 
 
 FORMATS = {
     entry.name: entry
     for entry in (
         Format("text", (".txt",), "derive.render.text"),
-        Format("latex", (".tex",), "derive.render.latex"),
-        Format("fragment", (), "derive.render.fragment"),
+        Format("latex", (".tex",), "derive.render.latex", links_images=True),
+        Format("fragment", (), "derive.render.fragment", links_images=True),
         Format("html", (".html", ".htm"), "derive.render.html"),
-        Format("markdown", (".md", ".markdown"), "derive.render.markdown"),
+        Format("markdown", (".md", ".markdown"), "derive.render.markdown", links_images=True),
     )
 }
 
@@ -33,6 +37,24 @@ def render(document: Document, format: str, notation: Notation = KUTNER) -> str:
         raise InputError(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
     written: str = import_module(FORMATS[format].module).write(document, notation)
     return written
+
+
+def files(
+    document: Document, format: str, path: Path, notation: Notation = KUTNER
+) -> dict[Path, str | bytes]:
+    """The content of the file at `path`, after that of the image files that it needs."""
+    if format not in FORMATS or not FORMATS[format].links_images or is_stream(path):
+        return {path: render(document, format, notation)}
+    images = Beside(path)
+    written = import_module(FORMATS[format].module).write(document, notation, images.link)
+    return {**images.files, path: written}
+
+
+def save(document: Document, format: str, path: Path, notation: Notation = KUTNER) -> list[Path]:
+    """Write all of `files` or none, and return their paths."""
+    contents = files(document, format, path, notation)
+    write_files(contents)
+    return list(contents)
 
 
 def format_for(path: str | PurePath) -> str:

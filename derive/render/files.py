@@ -1,7 +1,8 @@
-"""Writing a file whole or not at all."""
+"""Writing files whole or not at all."""
 
 import os
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,21 +10,32 @@ from numeric.errors import InputError
 
 
 def write_file(path: str | Path, content: str | bytes) -> None:
-    """Text is written as UTF-8. A failure leaves any earlier file as it was."""
-    data = content.encode() if isinstance(content, str) else content
-    target = Path(os.path.realpath(path))
-    draft = target.parent / f".derive-{os.urandom(6).hex()}.tmp"
+    write_files({Path(path): content})
+
+
+def write_files(contents: Mapping[Path, str | bytes]) -> None:
+    """Text is written as UTF-8. No earlier file is replaced until every new one is complete."""
+    drafts: dict[Path, Path] = {}
     try:
-        if Path(path).exists() and not Path(path).is_file():
-            # A device or a pipe must be written to, not replaced.
-            Path(path).write_bytes(data)
-            return
-        draft.write_bytes(data)
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        for path, content in contents.items():
+            data = content.encode() if isinstance(content, str) else content
+            if is_stream(path):
+                path.write_bytes(data)
+                continue
+            drafts[path] = Path(os.path.realpath(path)).parent / f".derive-{os.urandom(6).hex()}.tmp"
+            drafts[path].write_bytes(data)
+            if path.exists():
+                shutil.copymode(path, drafts[path])
+        for path, draft in drafts.items():
+            draft.replace(os.path.realpath(path))
     except OSError as error:
         raise InputError(f"Cannot write '{path}': {error.strerror}.") from error
     finally:
-        with suppress(OSError):
-            draft.unlink()
+        for draft in drafts.values():
+            with suppress(OSError):
+                draft.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    """A device or a pipe must be written to, not replaced."""
+    return os.path.exists(path) and not os.path.isfile(path)

@@ -3,7 +3,19 @@
 import re
 from typing import NamedTuple
 
-from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
 from derive.notation import boxes
 from derive.notation.breaking import Piece
 from derive.notation.escaping import latex_text, printable
@@ -11,6 +23,7 @@ from derive.notation.latex import PDFLATEX, latex
 from derive.notation.layout import Layout
 from derive.notation.style import Notation
 from derive.render.alignment import SetStep, align
+from derive.render.pictures import PAGE_INCHES, Link, inches
 
 PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}"
 _WIDTH = 32
@@ -20,8 +33,8 @@ _SMALL_PRINT = r"\footnotesize\color{black!60}"
 _COLUMN_GAP = 1.2
 
 
-def write(document: Document, notation: Notation) -> str:
-    writer = Writer(notation, _WIDTH)
+def write(document: Document, notation: Notation, link: Link | None = None) -> str:
+    writer = Writer(notation, _WIDTH, link)
     title = writer.heading(document.title, 0)
     return f"% Needs {PACKAGES}\n{title}\n\n{writer.body(document)}\n"
 
@@ -30,6 +43,8 @@ class Writer(NamedTuple):
     notation: Notation
     width: float
     """Of a line, in ems."""
+    link: Link | None = None
+    """LaTeX cannot embed an image, so without a link a figure is a note that says how to get it."""
 
     def body(self, document: Document) -> str:
         written = ""
@@ -74,6 +89,18 @@ class Writer(NamedTuple):
                 return f"{{\\allowdisplaybreaks\\begin{{align*}}\n{rows}\n\\end{{align*}}}}%" if steps else ""
             case Table():
                 return self._table(block)
+            case Figure():
+                return self._figure(block)
+
+    def _figure(self, figure: Figure) -> str:
+        image = r"\fbox{To get this plot, save the solution to a file.}"
+        if self.link:
+            share = inches(figure)[0] / PAGE_INCHES
+            image = rf"\includegraphics[width={share:.2f}\linewidth]{{{self.link(figure)}}}"
+        # Not a float: the plot stays where the text speaks of it, and the minipage keeps its caption with it.
+        lines = [rf"{image}\par", rf"\small {self.prose(figure.caption)}"]
+        opening = r"\begin{center}\begin{minipage}{\linewidth}\centering"
+        return "\n".join([opening, *lines, r"\end{minipage}\end{center}"])
 
     def _step(self, set_step: SetStep, room: float) -> str:
         def fitted(line: Piece) -> str:

@@ -3,7 +3,19 @@
 from html import escape
 from importlib.resources import files
 
-from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
 from derive.notation import boxes
 from derive.notation.breaking import Piece, break_lines
 from derive.notation.escaping import printable
@@ -12,6 +24,7 @@ from derive.notation.plain import plain
 from derive.notation.style import KUTNER, Notation
 from derive.render.alignment import SetStep, align
 from derive.render.mathml import DIALECT, mathml
+from derive.render.pictures import PAGE_INCHES, embedded, inches
 
 _WIDTH = 41
 """Ems in a display. The page is wider, as browsers' maths fonts are."""
@@ -20,14 +33,12 @@ _INLINE_WIDTH = 16
 
 
 def write(document: Document, notation: Notation) -> str:
-    parts = (part.text if isinstance(part, Strong | Code) else part for part in document.title)
-    title = "".join(part if isinstance(part, str) else plain(part, notation) for part in parts)
     return f"""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{_escaped(title)}</title>
+<title>{_unformatted(document.title, notation)}</title>
 <style>body {{ margin: 2rem auto; padding: 0 1rem; max-width: 48em; font-size: 17px; }}</style>
 </head>
 <body>
@@ -57,6 +68,10 @@ def _block(block: Block, notation: Notation) -> str:
             alignment = align(steps, Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
             inside = "".join(_step(step, alignment.room, notation) for step in alignment.steps)
             return f'<div class="steps">\n{inside}</div>'
+        case Figure(_, caption):
+            image = f'<img src="{embedded(block, "svg")}" alt="{_unformatted(caption, notation)}"'
+            width = f'style="width: {inches(block)[0] / PAGE_INCHES:.0%}"'
+            return f"<figure>{image} {width}><figcaption>{_prose(caption, notation)}</figcaption></figure>"
         case Table(header, rows, sides, note):
 
             def row(cells: tuple[Text, ...], tag: str) -> str:
@@ -119,6 +134,11 @@ def _inline(box: boxes.Box) -> str:
     return " ".join(
         mathml("{}" * (n > 0) + part.text) for n, part in enumerate(break_lines(pieces, _INLINE_WIDTH))
     )
+
+
+def _unformatted(text: Text, notation: Notation) -> str:
+    parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
+    return _escaped("".join(part if isinstance(part, str) else plain(part, notation) for part in parts))
 
 
 def _escaped(text: str) -> str:

@@ -2,12 +2,25 @@
 
 import re
 
-from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
 from derive.notation.escaping import printable
 from derive.notation.latex import Dialect
 from derive.notation.layout import Layout
 from derive.notation.style import Notation
 from derive.render.alignment import SetStep, align
+from derive.render.pictures import Link, embedded
 
 _WIDTH = 40
 _SPECIALS = {character: f"\\{character}" for character in "&%_#${}"} | {
@@ -36,12 +49,12 @@ def _words(text: str) -> str:
 _MATHJAX = Dialect(_words)
 
 
-def write(document: Document, notation: Notation) -> str:
-    blocks = (_block(block, notation) for block in (Heading(document.title, 0), *document.blocks))
+def write(document: Document, notation: Notation, link: Link = embedded) -> str:
+    blocks = (_block(block, notation, link) for block in (Heading(document.title, 0), *document.blocks))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _block(block: Block, notation: Notation) -> str:
+def _block(block: Block, notation: Notation, link: Link) -> str:
     match block:
         case Heading(text, level):
             return f"{'#' * (level + 1)} {_prose(text, notation)}"
@@ -53,6 +66,8 @@ def _block(block: Block, notation: Notation) -> str:
             alignment = align(steps, Layout(notation, "display"), _MATHJAX.pieces, _WIDTH, 2)
             rows = " \\\\\n".join(_step(step, alignment.room, notation) for step in alignment.steps)
             return f"$$\n\\begin{{aligned}}\n{_safe(rows)}\n\\end{{aligned}}\n$$" if steps else ""
+        case Figure(_, caption):
+            return f"![Plot]({link(block)})\n\n{_prose(caption, notation)}"
         case Table(header, rows_of_cells, sides, note):
             head, *body = ([_prose(cell, notation) for cell in cells] for cells in (header, *rows_of_cells))
             rule = [{"l": ":--", "c": ":-:", "r": "--:"}[side] for side in sides]

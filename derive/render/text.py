@@ -5,7 +5,19 @@ import shutil
 from functools import partial
 from typing import NamedTuple
 
-from derive.document import Block, Bullets, Code, Display, Document, Heading, Paragraph, Strong, Table, Text
+from derive.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Document,
+    Figure,
+    Heading,
+    Paragraph,
+    Strong,
+    Table,
+    Text,
+)
 from derive.notation.escaping import printable
 from derive.notation.layout import Layout
 from derive.notation.plain import columns, pieces, plain, unfold
@@ -44,6 +56,9 @@ class _Writer(NamedTuple):
                 return [("    " if n else "  • ") + line for lines in wrapped for n, line in enumerate(lines)]
             case Display():
                 return self._display(block)
+            case Figure(_, caption):
+                note = f"[Plot] {self._prose(caption)} (To see it, save as .html, .tex or .md.)"
+                return _wrap(note, self.width)
             case Table():
                 return self._table(block)
 

@@ -1,0 +1,52 @@
+"""Figures as image bytes, and the two places for them: inside the document, or in files beside it."""
+
+import re
+import zlib
+from base64 import b64encode
+from collections.abc import Callable
+from pathlib import Path
+from typing import Literal
+
+from derive.document import Figure
+
+PAGE_INCHES = 6.5
+Link = Callable[[Figure], str]
+"""The address by which a document refers to a figure's image."""
+
+
+def picture(figure: Figure, kind: Literal["png", "svg"]) -> bytes:
+    """The same figure gives the same bytes."""
+    from derive.render.drawing import draw
+
+    return draw(figure, kind)
+
+
+def inches(figure: Figure) -> tuple[float, float]:
+    """Width and height. Every figure fits on a page."""
+    columns = min(figure.columns, len(figure.plots))
+    rows = -(-len(figure.plots) // columns)
+    has_axes = any(plot.x_label or plot.y_label for plot in figure.plots)
+    width = 5.0 if columns == 1 and has_axes else PAGE_INCHES
+    return width, min(rows * {1: 3.4, 2: 2.9}.get(columns, PAGE_INCHES / columns), 7.5)
+
+
+def embedded(figure: Figure, kind: Literal["png", "svg"] = "png") -> str:
+    media = {"png": "png", "svg": "svg+xml"}[kind]
+    return f"data:image/{media};base64,{b64encode(picture(figure, kind)).decode()}"
+
+
+class Beside:
+    """Collects the image files of the document at `path`: NAME-figure-1.png, and so on."""
+
+    def __init__(self, path: Path) -> None:
+        self._folder = path.parent
+        # LaTeX and Markdown both take these characters as they are. The checksum keeps altered names apart.
+        self._stem = re.sub(r"[^A-Za-z0-9_-]+", "-", path.stem)
+        if self._stem != path.stem:
+            self._stem = f"{self._stem}-{zlib.crc32(ascii(path.stem).encode()):08x}".lstrip("-")
+        self.files: dict[Path, bytes] = {}
+
+    def link(self, figure: Figure) -> str:
+        name = f"{self._stem}-figure-{len(self.files) + 1}.png"
+        self.files[self._folder / name] = picture(figure, "png")
+        return name
