@@ -1,9 +1,11 @@
 """Summary figures that a question gives, and the relations that lead from them to others."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from itertools import combinations
 
+from derive.model import groups
 from derive.model import symbols as s
 from derive.model.meanings import slope_labels, sums_of_squares
 from derive.model.model import Model
@@ -17,11 +19,15 @@ from numeric.witness import Evaluator, World
 
 _SPELLINGS = {
     "ssto": "sst tss", "sse": "rss", "ssr": "ssm", "r2": "rsquared", "s": "rmse",
-    "xbar": "xmean meanx", "ybar": "ymean meany", "sumx2": "sumxx", "sumy2": "sumyy",
+    "xbar": "xmean meanx", "ybar": "ymean meany mean", "sumx2": "sumxx", "sumy2": "sumyy",
     "ssefull": "ssef", "ssereduced": "sser", "dffull": "df dfe dff", "dfreduced": "dfr",
-    "sx": "sdx", "sy": "sdy", "sxx": "ssxx", "sxy": "ssxy", "syy": "ssyy",
+    "ybar1": "mean1", "ybar2": "mean2", "s1": "sd1", "s2": "sd2",
+    "sx": "sdx", "sy": "sdy sd", "sxx": "ssxx", "sxy": "ssxy", "syy": "ssyy",
 }  # fmt: skip
 _SYNONYMS = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
+_COUNTS = (s.N, s.DF_FULL, s.DF_REDUCED, *groups.SIZES)
+_USUAL = "n xbar ybar sxx sxy syy sse mse ssr ssto xbar1 xbar2 s11 s12 s22 s1y s2y sum_x2 sum_xy sum_y2 sse_reduced n1 n2"
+"""The figures to ask for first when something is missing."""
 
 
 def _key(name: str) -> str:
@@ -60,6 +66,7 @@ def quantities(model: Model) -> dict[str, Expr]:
     elif len(columns) == 2:
         first, second = slope_labels(model)
         found |= {f"xbar{label}": s.mean_of(x) for label, x in zip((first, second), columns, strict=True)}
+        found |= {f"sum_x{at}y": s.over_cases(x * y) for at, x in zip((first, second), columns, strict=True)}
         for labels in ((first, first), (first, second), (second, second), (first, "y"), (second, "y")):
             found["s" + "".join(labels)] = s.corrected(*labels)
     return found
@@ -138,6 +145,10 @@ def _two_predictors(model: Model, columns: list[Sym]) -> Iterator[Relation]:
     yield equal(second, (s11 * s2y - s12 * s1y) / determinant)
     yield equal(model.intercept.estimate, s.mean_of(model.response) - means)
     yield equal(s.SSR, first * s1y + second * s2y)
+    for x, product in zip(columns, (s1y, s2y), strict=True):
+        yield equal(
+            s.over_cases(x * model.response), product + s.N * s.mean_of(x) * s.mean_of(model.response)
+        )
     yield equal(call("s", first), call("sqrt", s.MSE * s22 / determinant))
     yield equal(call("s", second), call("sqrt", s.MSE * s11 / determinant))
 
@@ -145,8 +156,9 @@ def _two_predictors(model: Model, columns: list[Sym]) -> Iterator[Relation]:
 class Given:
     """The figures, and a formula for each other quantity that they determine."""
 
-    def __init__(self, model: Model, source: Assignments) -> None:
-        named = quantities(model)
+    def __init__(self, model: Model, source: Assignments, by_group: bool = False) -> None:
+        by_group &= groups.has_two_groups(model)
+        named = quantities(model) | (groups.quantities(model) if by_group else {})
         self.names = {quantity: name for name, quantity in reversed(named.items())}
         by_key = {_key(name): quantity for name, quantity in named.items()}
         self.figures: dict[Expr, Figure] = {}
@@ -162,7 +174,7 @@ class Given:
             raise InputError(
                 f"--given has p = {self.figures[s.P].value}, but the model has {model.p} parameters."
             )
-        self._relations = list(relations(model))
+        self._relations = [*(groups.relations(model) if by_group else ()), *relations(model)]
         self.formulas: dict[Expr, Expr] = {}
         self._balls = {
             quantity: balls.ball(f.value, _rounding(quantity, f)) for quantity, f in self.figures.items()
@@ -213,8 +225,8 @@ class Given:
 
     def _check_range(self, quantity: Expr) -> None:
         value, name = self._balls[quantity], self.names.get(quantity, "")
-        if quantity in (s.N, s.DF_FULL, s.DF_REDUCED):
-            least = self.figures[s.P].value + 1 if quantity == s.N else 1
+        if quantity in _COUNTS:
+            least = self.figures[s.P].value + 1 if quantity == s.N else 2 if quantity in groups.SIZES else 1
             fault = (
                 ""
                 if value.contains_integer() and not value < int(least)
@@ -244,24 +256,37 @@ class Given:
         name = self.names.get(quantity)
         if name is None:
             return InputError(f"Summary figures do not determine {description}. Give the data with --data.")
-        completing = [
-            self.names[leaf]
-            for relation in self._relations
-            if len(unknown := {leaf for leaf in leaves(relation) if leaf not in self}) == 2
-            and quantity in unknown
-            for leaf in unknown - {quantity}
-            if leaf in self.names and isolated(relation, quantity)
+        usual = [
+            x for wanted in _USUAL.split() for x, own in self.names.items() if own == wanted and x not in self
         ]
-        options = " or ".join(dict.fromkeys([name, *completing[:3]]))
+        options = [name]
+        for size in (1, 2, 3):
+            enough = [
+                chosen for chosen in combinations(usual, size) if quantity in self._determined_with(chosen)
+            ]
+            if enough:
+                options = [" and ".join(self.names[x] for x in chosen) for chosen in enough[:4]]
+                break
+        missing = ", or ".join(dict.fromkeys([*options, name]))
         return InputError(
-            f"The given figures do not determine {name}, which is missing: add {options} to --given."
+            f"The given figures do not determine {name}. What is missing from --given is {missing}."
         )
+
+    def _determined_with(self, more: Iterable[Expr]) -> set[Expr]:
+        known, size = {*self._balls, *more}, 0
+        while size < len(known):
+            size = len(known)
+            for relation, parts in ((relation, leaves(relation)) for relation in self._relations):
+                unknown = [leaf for leaf in parts if leaf not in known]
+                if len(unknown) == 1 and isolated(relation, unknown[0]) is not None:
+                    known.add(unknown[0])
+        return known
 
 
 def _rounding(quantity: Expr, found: Figure) -> Fraction:
     """Half a unit of the last typed digit. A count or a small whole number is taken as exact."""
     typed = found.typed.operand if isinstance(found.typed, tree.Neg) else found.typed
-    is_count = quantity in (s.N, s.P, s.DF_FULL, s.DF_REDUCED)
+    is_count = quantity in (s.P, *_COUNTS)
     if is_count or not isinstance(typed, tree.Num) or (typed.text.isdigit() and typed.value < 100):
         return Fraction(0)
     return typed.last_place / 2

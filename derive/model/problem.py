@@ -26,7 +26,6 @@ from numeric.tree import Expr
 
 _WITNESS_ROWS = 32
 """An identity that fails shows it on any rows, and an expectation costs the square of their number."""
-_STANDIN_LEVELS = 3
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,10 @@ class Problem:
     is_effect_coded: bool = False
     other_columns: Sequence[str] = field(default=())
     """Columns beside the model's that a row must have in order to be used."""
+    standin_levels: int = 3
+    """How many levels a factor has where there are no data."""
+    has_group_figures: bool = False
+    """--given may hold each of two groups' size, mean and standard deviation."""
 
     @cached_property
     def typed(self) -> Typed:
@@ -75,7 +78,7 @@ class Problem:
             for levels in range(2, min(int(wanted), 30) + 1):
                 if (found := self._stand_in(levels))[0].model.p >= int(wanted):
                     return found
-        return self._stand_in(_STANDIN_LEVELS)
+        return self._stand_in(self.standin_levels)
 
     def _stand_in(self, levels: int) -> tuple[Sample, str]:
         errors = []
@@ -120,7 +123,7 @@ class Problem:
             if sample.fit:
                 _record_matrices(routes, sample.fit, fit(routes, model.regression, sample.fit))
         elif self.given is not None:
-            given = Given(self.require_linear(), self.given)
+            given = Given(self.require_linear(), self.given, self.has_group_figures)
             routes = Routes({quantity: found.value for quantity, found in given.figures.items()}, {})
         return Setting(
             theory, values, lambda family: (len(rows),) * len(family.running), checked_on, routes, given

@@ -7,6 +7,7 @@ from typing import Any
 from derive.model.figures import leaves
 from derive.notation.numbers import grid, number
 from derive.notation.plain import plain
+from derive.notation.shapes import shape
 from derive.steps.verifier import VerificationError
 from numeric import balls, tree
 from numeric.errors import InputError
@@ -22,15 +23,23 @@ def printed(values: Any, digits: int) -> Expr:
     return number(values.item(), digits) if values.size == 1 else grid(values, digits)
 
 
+def _is_whole(expr: Expr) -> bool:
+    """A product over the cases, such as X′Y, is put in as one value."""
+    is_over_cases = isinstance(expr, tree.Mul) and any("n" in shape(factor) for factor in expr.factors)
+    return is_over_cases or leaves(expr) == [expr]
+
+
 def closed_leaves(formula: Expr) -> list[Expr]:
-    return [
-        leaf for leaf in dict.fromkeys(leaves(formula)) if not free_indices(leaf) and leaf != tree.Sym("pi")
-    ]
+    if not _is_whole(formula):
+        return list(dict.fromkeys(leaf for child in formula.children for leaf in closed_leaves(child)))
+    return [] if free_indices(formula) or formula == tree.Sym("pi") else [formula]
 
 
 def with_leaves(formula: Expr, change: Callable[[Expr], Expr]) -> Expr:
-    if leaves(formula) == [formula]:
+    if _is_whole(formula):
         return change(formula) if closed_leaves(formula) else formula
+    if isinstance(formula, tree.Group) and _is_whole(formula.inner) and shape(formula) != tree.SCALAR:
+        return with_leaves(formula.inner, change)
     return formula.map(lambda child: with_leaves(child, change))
 
 
@@ -51,15 +60,20 @@ class Calculator:
         result: Fraction = self.confirmed(expr).item()
         return result
 
-    def substitution(self, formula: Expr, result: Expr, digits: int) -> Expr | None:
-        """The formula with as few digits as still give `result`. None if rounded figures never do."""
+    def substitution(
+        self, formula: Expr, result: Expr, digits: int, shown: Expr | None = None
+    ) -> Expr | None:
+        """The formula with as few digits as still give `result`. None if rounded figures never do.
+
+        `shown` is another way to write the same formula.
+        """
         values = {leaf: self.confirmed(leaf) for leaf in closed_leaves(formula)}
         for extra in range(_MOST_EXTRA_DIGITS):
             numbers = {leaf: printed(value, digits + extra) for leaf, value in values.items()}
             line = with_leaves(formula, numbers.__getitem__)
             retyped = Evaluator(World()).evaluate(line).data
             if all(value.is_finite() for value in retyped.flat) and _rounds_to(retyped, result):
-                return line
+                return with_leaves(shown or formula, numbers.__getitem__)
         return None
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from derive.document import Status
 from derive.notation.numbers import DIGITS
 from derive.notation.plain import plain
+from derive.steps.calculator import printed
 from derive.steps.page import Reason
 from numeric import tree
 from numeric.tree import Expr, equal
@@ -52,6 +53,11 @@ class Chain:
     ) -> float:
         """Put in the numbers. Floats must agree by way of `second`, or else of the chain's first member."""
         return float(self.work.work_out(self, reason, digits, second).item())
+
+    def result(self, reason: Reason) -> None:
+        """End with the value of the chain's first member, with no line of substitution."""
+        self.work.mark_shown(self.left)
+        self.append(printed(self.work.calculator.confirmed(self.left), DIGITS), reason, "computed")
 
     def evaluate_matrix(self, reason: Reason = "evaluate", second: Expr | None = None) -> list[list[float]]:
         return [list(map(float, row)) for row in self.work.work_out(self, reason, DIGITS, second)]

@@ -145,6 +145,35 @@ class Work(Page):
         """One value for each case, or for each entry."""
         return list(self.calculator.confirmed(expr).flat)
 
+    def matrix(self, expr: Expr) -> list[list[float]]:
+        return [list(map(float, row)) for row in self.calculator.confirmed(expr)]
+
+    def probability(self, expr: Expr, reason: Reason) -> float:
+        """A tail probability or a multiple of one, with no line of substitution."""
+        value = self.calculator.value(expr)
+        self.line(equal(expr, number(value)), reason, "computed")
+        return float(value)
+
+    def interval(self, center: Expr, margin: Expr, reason: Reason) -> list[float]:
+        """center ± margin, then its numbers, then its two ends."""
+        written, ends = tree.PlusMinus(center, margin), tree.column([center - margin, center + margin])
+        self._obtain(closed_leaves(ends), len(self._lines))
+        values = self.calculator.confirmed(ends)
+        digits = next((d for d in range(DIGITS, 16) if len(set(printed(values, d - 1).children)) > 1), DIGITS)
+        result, chain = printed(values, digits), self.chain(written)
+        if numbers := self.calculator.substitution(ends, result, digits, written):
+            chain.append(numbers, "put in the numbers", "computed")
+        chain.append(tree.Listing(result.children, "[]"), reason, "computed", boxed=True)
+        return [float(value) for value in values.flat]
+
+    def invert(self, matrix: Expr) -> None:
+        """Print the determinant and the inverse of a matrix whose numbers are known."""
+        for quantity, reason in (
+            (tree.call("det", matrix), "not zero, so there is an inverse"),
+            (tree.Inverse(matrix), "invert"),
+        ):
+            self.chain(quantity).result(reason)
+
     def show(self, *exprs: Expr, reason: Reason = "from the data", digits: int = DIGITS) -> None:
         """Print values: straight from the data, or worked out from the given figures."""
         if self.setting.given:

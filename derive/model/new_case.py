@@ -1,0 +1,90 @@
+"""A new case given by --at, and the way back from a transformed response."""
+
+from derive.model import symbols as s
+from derive.model.coding import find_level
+from derive.model.meanings import at_new_case
+from derive.model.sample import Sample, evaluated, values_of
+from derive.model.terms import columns_in
+from derive.model.values import Assignments, Figure, figure, pairs
+from derive.notation.numbers import exactly
+from numeric import tree
+from numeric.errors import InputError, suggestion
+from numeric.tables import load_table
+from numeric.tree import Call, Expr, Sym, call
+
+
+def read_case(sample: Sample, source: Assignments) -> dict[str, str]:
+    """Each predictor column's text, in the model's order."""
+    model = sample.model
+    needed = list(dict.fromkeys(name for variable in model.variables for name in columns_in(variable.source)))
+    factors = {variable.name for variable in model.variables if variable.level is not None}
+    symbols = {f"x{v.symbol.label}": v.name for v in model.variables if v.is_numeric}
+    found: dict[str, str] = {}
+    for name, text in pairs(source, "at").items():
+        bare = name[2:-1] if name.startswith("C(") and name.endswith(")") else name
+        column = sample.table.find(bare) or symbols.get(bare.lower().replace("_", "").replace("h", ""))
+        if column is None or column not in needed:
+            raise InputError(
+                f"--at names {name}, which is not a predictor in the model. {suggestion(name, needed)}"
+            )
+        if column in found:
+            raise InputError(f"--at gives {column} twice.")
+        if column in factors:
+            found[column] = find_level(column, sample.table.levels(column)[0], text)
+        else:
+            value = figure(name, text, "at").value
+            found[column] = (
+                number.text
+                if isinstance(number := exactly(abs(value)), tree.Num)
+                else repr(float(abs(value)))
+            )
+            found[column] = "-" * (value < 0) + found[column]
+    if missing := [name for name in needed if name not in found]:
+        raise InputError(f"--at gives no value for {', '.join(missing)}.")
+    return {name: found[name] for name in needed}
+
+
+def case_values(sample: Sample, case: dict[str, str]) -> dict[Sym, Figure]:
+    """Each X_h."""
+    model, table = sample.model, load_table({name: [text] for name, text in case.items()})
+    values = {variable.symbol: values_of(variable, table)[0] for variable in model.variables}
+    sources = {v.symbol: v.source if v.is_numeric else exactly(values[v.symbol]) for v in model.variables}
+    for parameter in model.parameters:
+        try:
+            evaluated(tree.substitute(parameter.regressor, sources), table)
+        except InputError:
+            raise InputError(f"The term {parameter.label} is undefined at the values of --at.") from None
+    named = ((at_new_case(symbol), value) for symbol, value in values.items())
+    return {symbol: Figure(value, exactly(value)) for symbol, value in named if isinstance(symbol, Sym)}
+
+
+def back_transformed(formula: Expr, value: Expr) -> Expr | None:
+    """The Y at which the formula has this value. None where Y is not all that varies, or occurs twice."""
+    if formula == s.Y:
+        return value
+    if formula == call("log", s.Y / (1 - s.Y)):
+        return 1 / (1 + call("exp", -value))
+    holding = [child for child in formula.children if any(isinstance(node, Sym) for node in child.walk())]
+    if len(holding) != 1:
+        return None
+    inner, rest = holding[0], [child for child in formula.children if child is not holding[0]]
+    match formula:
+        case Call("log"):
+            return back_transformed(inner, call("exp", value))
+        case Call("log10" | "log2" as name):
+            return back_transformed(inner, tree.Num(name.removeprefix("log")) ** value)
+        case Call("sqrt"):
+            return back_transformed(inner, value**2)
+        case tree.Pow(base, exponent) if base is inner:
+            return back_transformed(inner, value ** (1 / exponent))
+        case tree.Div(numerator, denominator):
+            return back_transformed(inner, value * denominator if inner is numerator else numerator / value)
+        case tree.Mul():
+            return back_transformed(inner, value / tree.multiply(rest))
+        case tree.Add():
+            return back_transformed(
+                inner, value - tree.Group(tree.add(rest)) if len(rest) > 1 else value - rest[0]
+            )
+        case tree.Neg():
+            return back_transformed(inner, -value)
+    return None

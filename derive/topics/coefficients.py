@@ -1,0 +1,133 @@
+"""Standard errors, t tests and confidence intervals for the coefficients."""
+
+from typing import Any
+
+from derive.document import listed, text
+from derive.model import symbols as s
+from derive.model.meanings import XTX_INVERSE
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.notation.numbers import exactly, number, words
+from derive.steps.moves import subtract
+from derive.steps.page import Cell
+from derive.steps.work import Work
+from derive.topics.common import variances
+from derive.topics.common.decision import decimal, require_error
+from derive.topics.common.findings import described
+from derive.topics.common.opening import Worked, begin, finish
+from derive.topics.common.t_tests import Alternative, cite_null_law, decide_t, percent, t_quantile
+from numeric import tree
+from numeric.tree import Relation, call
+
+
+def solve(problem: Problem, *, hypothesis: str | None = None, alpha: float = 0.05) -> Worked:
+    model = problem.require_linear()
+    alternative = None if hypothesis is None else Alternative.read(model, hypothesis)
+    work = begin(problem)
+    require_error(work)
+    work.section("Standard errors")
+    variances.derive_variances(work, model)
+    work.new_display()
+    variances.define_mse(work, model)
+    answers = _each(work, model, alpha) if alternative is None else _one(work, model, alternative, alpha)
+    return finish(work, "Inference on the coefficients", answers)
+
+
+def _each(work: Work, model: Model, alpha: float) -> dict[str, Any]:
+    variances.standard_errors(work, model)
+    freedom = work.number(s.N - model.p) if work.has_numbers else s.N - model.p
+    multiplier = t_quantile(decimal(alpha) / 2, freedom)
+    first = (model.slopes or model.parameters)[0]
+    b, error = first.estimate, call("s", first.estimate)
+    work.section("Tests and intervals")
+    variances.state_t_law(work, model, b, first.symbol)
+    work.say(
+        "The same holds for each coefficient. So one differs from zero, at level {}, if its estimate "
+        "is more than {} "
+        "standard errors from zero, and its {} confidence interval reaches that far on each side of "
+        "the estimate.",
+        exactly(decimal(alpha)), multiplier, percent(alpha),
+    )  # fmt: skip
+    chain = work.define(s.T_STAR, b / error, text("for testing whether {} is zero", first.symbol))
+    if not work.has_numbers:
+        work.suppose(tree.PlusMinus(b, multiplier * error), "the confidence interval")
+        return {}
+    chain.evaluate()
+    work.chain(multiplier).evaluate("the critical value")
+    work.interval(b, multiplier * error, text("the interval for {}", first.symbol))
+    answers: dict[str, list[Any]] = {"standard_errors": [], "t": [], "p_value": [], "intervals": []}
+    rows: list[tuple[Cell, ...]] = []
+    for parameter in model.parameters:
+        b, error = parameter.estimate, call("s", parameter.estimate)
+        tail = 2 * call("P", Relation(call("t_law", freedom), ">", call("abs", b / error)))
+        values = [
+            work.value(x) for x in (b, error, b / error, tail, b - multiplier * error, b + multiplier * error)
+        ]
+        for name, value in zip(("standard_errors", "t", "p_value"), values[1:], strict=False):
+            answers[name].append(float(value))
+        answers["intervals"].append(list(map(float, values[4:])))
+        rows.append((parameter.symbol, parameter.label, *map(number, values)))
+    work.table(
+        ("", "Term", "Estimate", "Std. error", s.T_STAR, "P-value", "Lower", "Upper"), rows, "llrrrrrr"
+    )
+    found = [
+        described(model, p)
+        for p, p_value in zip(model.parameters, answers["p_value"], strict=True)
+        if p_value < alpha
+    ]
+    if found:
+        work.say(
+            "Taken one at a time, the data show that {} differ{} from zero.",
+            listed(list(found)),
+            "s" * (len(found) == 1),
+        )
+    else:
+        work.say("Taken one at a time, no coefficient is shown to differ from zero.")
+    return answers
+
+
+def _one(work: Work, model: Model, alternative: Alternative, alpha: float) -> dict[str, Any]:
+    estimate, error = alternative.estimate, call("s", alternative.estimate)
+    if estimate in model.estimates:
+        variances.standard_error(work, model, next(p for p in model.parameters if p.estimate == estimate))
+    else:
+        variances.invert_from_figures(work, model)
+        weights = tree.column(map(exactly, alternative.hypothesis.rows[0][:-1]))
+        c = tree.Sym("c", shape=("p", "1"))
+        work.define(c, weights, text("the weights that make {}", estimate))
+        factor = tree.Sym("v")
+        work.define(factor, c.T * XTX_INVERSE * c, text("what multiplies {} in its variance", s.SIGMA2))
+        chain = work.prove(error, call("sqrt", s.MSE * factor), text("estimate {} by {}", s.SIGMA2, s.MSE))
+        if work.has_numbers:
+            work.settle(factor, weights.T * XTX_INVERSE * weights)
+            work.mark_shown(factor)
+            chain.evaluate(second=call("sqrt", s.MSE * factor))
+    work.section("The test")
+    alternative.state(work)
+    freedom = work.number(s.N - model.p) if work.has_numbers else s.N - model.p
+    chain = work.define(s.T_STAR, subtract(estimate, alternative.value) / error, "the test statistic")
+    t = chain.evaluate() if work.has_numbers else None
+    work.box()
+    cite_null_law(work, freedom)
+    p_value = decide_t(work, alternative, freedom, alpha, alternative.finding())
+    if not work.has_numbers:
+        return {}
+    work.section("The confidence interval")
+    multiplier = t_quantile(decimal(alpha) / 2, freedom)
+    low, high = work.interval(estimate, multiplier * error, "two-sided")
+    work.say(
+        "With {} confidence, {} lies between {} and {}.",
+        percent(alpha),
+        alternative.target,
+        words(low),
+        words(high),
+    )
+    answers: dict[str, Any] = {"t": t, "p_value": p_value, "interval": [low, high]}
+    if work.has_data:
+        errors = [call("sqrt", s.MSE * variances.diagonal(model, p)) for p in model.parameters]
+        answers["standard_errors"] = [float(work.value(x)) for x in errors]
+        ends = zip(model.estimates, errors, strict=True)
+        answers["intervals"] = [
+            [float(work.value(b + sign * multiplier * x)) for sign in (-1, 1)] for b, x in ends
+        ]
+    return answers

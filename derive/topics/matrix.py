@@ -1,0 +1,147 @@
+"""Least squares in matrix form, for any n and p, and with the data's own X′X."""
+
+from typing import Any
+
+from derive.document import text
+from derive.model import symbols as s
+from derive.model.meanings import XTX, XTX_INVERSE, sums_of_squares
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.notation.polynomials import tidy
+from derive.steps.work import Work
+from derive.topics.common import criterion, fitting, variances
+from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_matrices
+from numeric import tree
+from numeric.tree import Variance, call
+
+_XTY = s.DESIGN.T * s.RESPONSES
+_REST = s.IDENTITY - s.HAT
+_MOST_COLUMNS_IN_SUMS = 4
+
+
+def solve(problem: Problem) -> Worked:
+    model, work = problem.require_linear(), begin(problem, in_matrices=True)
+    state_matrices(work, model)
+    work.section("The estimates")
+    gradient = tree.substitute(criterion.matrix_gradient(work), {s.BETAS: s.ESTIMATES})
+    work.new_display()
+    work.restate(gradient, tree.Filled("zeros", ("p", "1")), "set the gradient to zero")
+    work.prove(XTX * s.ESTIMATES, _XTY, "the normal equations")
+    work.prove(s.ESTIMATES, XTX_INVERSE * _XTY, text("multiply on the left by {}", XTX_INVERSE)).box()
+    answers = _written_out(work, model)
+    _hat_matrix(work)
+    _quadratic_forms(work, model)
+    _variances(work)
+    return finish(work, "Regression in matrix form", answers)
+
+
+def _written_out(work: Work, model: Model) -> dict[str, Any]:
+    is_small, given = model.p <= _MOST_COLUMNS_IN_SUMS, work.setting.given
+    if not (is_small or work.has_numbers):
+        return {}
+    work.section("The matrices written out")
+    if model.p > variances.MOST_COLUMNS_SHOWN and work.has_data:
+        work.say("{} has {} rows and columns, too many to print. Solving the equations gives", XTX, model.p)
+        fitting.fitted_equation(work, model)
+    else:
+        products = [tidy(x * model.response) for x in _columns(work, model)]
+        for left, written in (
+            (XTX, variances.cross_products(work, model)),
+            (_XTY, tree.column(map(s.over_cases, products))),
+        ):
+            chain = work.prove(left, written, "row by column") if is_small or given else work.chain(left)
+            if work.has_data:
+                chain.result("from the data")
+            elif given:
+                chain.evaluate_matrix()
+        work.new_display()
+        _inverse(work, model)
+        if work.has_numbers:
+            work.prove(s.ESTIMATES, XTX_INVERSE * tree.Group(_XTY), "from above").evaluate_matrix()
+            work.box()
+    if not work.has_numbers:
+        return {}
+    vectors = {
+        name: [row[0] for row in work.matrix(x)] for name, x in (("xty", _XTY), ("coefficients", s.ESTIMATES))
+    }
+    return {"xtx": work.matrix(XTX), "xtx_inverse": work.matrix(XTX_INVERSE), **vectors}
+
+
+def _columns(work: Work, model: Model) -> list[tree.Expr]:
+    """Summary figures are about named predictors."""
+    named = dict(zip(model.slopes, name_predictors(work, model), strict=True)) if work.setting.given else {}
+    return [named.get(parameter, parameter.regressor) for parameter in model.parameters]
+
+
+def _inverse(work: Work, model: Model) -> None:
+    determinant = call("det", XTX)
+    if model.p != 2:
+        if work.has_numbers:
+            work.invert(XTX)
+        return
+    (a, b), (_, d) = variances.cross_products(work, model).rows
+    chain = work.prove(determinant, a * d - b**2, "for a 2 × 2 matrix")
+    if model.is_simple:
+        chain.to(s.N * s.S_XX, "the corrected sum of squares")
+    if work.has_numbers:
+        chain.evaluate()
+    chain = work.prove(
+        XTX_INVERSE,
+        (1 / determinant) * tree.Grid(((d, -b), (-b, a))),
+        "swap the diagonal, and negate the rest",
+    )
+    if work.has_numbers:
+        chain.evaluate_matrix()
+
+
+def _hat_matrix(work: Work) -> None:
+    x, h = s.DESIGN, s.HAT
+    work.section("The hat matrix")
+    work.define(h, x * XTX_INVERSE * x.T, "definition")
+    work.prove(s.FITS, x * s.ESTIMATES, "the fitted values").to(h * s.RESPONSES, "put in the estimates")
+    work.prove(s.RESIDUALS, _REST * s.RESPONSES, "the residuals")
+    work.new_display()
+    work.prove(h.T, x * XTX_INVERSE.T * x.T, "a transpose reverses a product").to(
+        h, text("{} is symmetric", XTX)
+    )
+    work.prove(h * h, x * XTX_INVERSE * XTX * XTX_INVERSE * x.T, "write out both").to(h, "cancel")
+    work.prove(_REST * _REST, s.IDENTITY - 2 * h + h * h, "multiply out").to(_REST, "from above")
+    work.prove(call("tr", h), call("tr", XTX_INVERSE * XTX), "rotate the factors of a trace").to(
+        s.P, "the trace of an identity"
+    )
+    work.say("So {} and {} are symmetric and idempotent.", h, _REST)
+
+
+def _quadratic_forms(work: Work, model: Model) -> None:
+    y, average = s.RESPONSES, (1 / s.N) * s.ALL_ONES
+    total, regression, _ = sums_of_squares(model)
+    work.section("The sums of squares as quadratic forms")
+    chain = work.prove(s.SSE, s.RESIDUALS.T * s.RESIDUALS, "the sum of squared residuals")
+    chain.to(y.T * _REST.T * _REST * y, "from above").to(y.T * _REST * y, "symmetric and idempotent").box()
+    if model.spans_constant:
+        work.say("With {} a square matrix of ones:", s.ALL_ONES)
+        chain = work.prove(
+            total,
+            s.over_cases(model.response**2) - s.over_cases(model.response) ** 2 / s.N,
+            "multiply out and sum",
+        )
+        chain.to(y.T * (s.IDENTITY - average) * y, "the sums as products").box()
+    else:
+        work.prove(total, y.T * y, "uncorrected, since the columns span no constant").box()
+    form = s.HAT - average if model.spans_constant else s.HAT
+    work.prove(regression, total - s.SSE, "the partition").to(y.T * form * y, "subtract").box()
+
+
+def _variances(work: Work) -> None:
+    spread, weights = Variance(s.RESPONSES), XTX_INVERSE * s.DESIGN.T
+    work.section("Variances")
+    work.restate(spread, s.SIGMA2 * s.IDENTITY, "the errors are uncorrelated, with one variance")
+    for vector, before, after, result, reason in (
+        (s.ESTIMATES, weights, s.DESIGN * XTX_INVERSE, XTX_INVERSE, "cancel"),
+        (s.FITS, s.HAT, s.HAT.T, s.HAT, "symmetric and idempotent"),
+        (s.RESIDUALS, _REST, _REST.T, _REST, "symmetric and idempotent"),
+    ):
+        chain = work.prove(
+            Variance(vector), before * spread * after, "a constant matrix comes out on both sides"
+        )
+        chain.to(s.SIGMA2 * result, reason).box()

@@ -1,0 +1,188 @@
+"""The one-sample, paired and pooled t tests as regressions, and Welch's test."""
+
+from dataclasses import replace
+from typing import Any
+
+from derive.document import text
+from derive.model import groups
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.notation.formula import written
+from derive.steps.moves import subtract
+from derive.steps.work import Work
+from derive.topics.common import variances
+from derive.topics.common.decision import require_error
+from derive.topics.common.opening import Worked, begin, finish
+from derive.topics.common.t_tests import Alternative, cite_null_law, decide_t
+from numeric import tree
+from numeric.errors import InputError
+from numeric.tree import Expr, Relation, Sym, Words, call
+
+_FORMS = "The topic t-test takes y ~ 1, I(a - b) ~ 1, or y ~ group with two levels"
+
+
+def solve(
+    problem: Problem, *, hypothesis: str | None = None, welch: bool = False, alpha: float = 0.05
+) -> Worked:
+    problem = _with_factor(problem)
+    model = problem.require_linear()
+    if not model.intercept or (model.slopes and not groups.has_two_groups(model)):
+        counts = "".join(
+            f", and {name} has {len(levels)}" for name, levels in model.levels.items() if len(levels) > 2
+        )
+        raise InputError(f"{_FORMS}{counts}. For other models use the topic coefficients or test.")
+    if welch and not model.slopes:
+        raise InputError("--welch compares two groups, so it needs a model such as y ~ group.")
+    tested = model.parameters[-1] if not model.slopes else model.slopes[0]
+    alternative = Alternative.read(model, hypothesis or f"{tested.name} != 0")
+    if alternative.target != tested.symbol:
+        raise InputError(
+            f'This test is about {tested.name} alone, as in "{tested.name} > 2". For others use the '
+            "topic coefficients."
+        )
+    work = begin(problem)
+    require_error(work)
+    if model.slopes:
+        estimate, subject = _two_means(work, model)
+        error, freedom = (_welch if welch else _pooled)(work, model)
+    else:
+        estimate, subject = s.mean_of(model.response), f"the mean of {model.response_name}"
+        error, freedom = _one_mean(work, model), s.N - 1
+    work.section("The test")
+    alternative.state(work)
+    chain = work.define(s.T_STAR, subtract(estimate, alternative.value) / error, "the test statistic")
+    answers: dict[str, Any] = {"t": chain.evaluate()} if work.has_numbers else {}
+    work.box()
+    if work.has_numbers:
+        answers["df"] = float(work.value(freedom)) if welch else int(work.value(freedom))
+        freedom = freedom if welch else work.number(freedom)
+    if welch:
+        work.cite(
+            Relation(s.T_STAR, "~", call("t_law", freedom)),
+            text("approximately, under {} (Welch–Satterthwaite)", s.NULL),
+        )
+    else:
+        cite_null_law(work, freedom)
+    if (p_value := decide_t(work, alternative, freedom, alpha, alternative.finding(subject))) is not None:
+        answers["p_value"] = p_value
+    is_paired = isinstance(model.response_source, tree.Add)
+    kind = (
+        "Welch's"
+        if welch
+        else "The pooled"
+        if model.slopes
+        else "The paired"
+        if is_paired
+        else "The one-sample"
+    )
+    return finish(work, f"{kind} t test", answers)
+
+
+def _with_factor(problem: Problem) -> Problem:
+    """A lone predictor is the grouping, whatever its cells hold."""
+    typed, problem = (
+        problem.typed,
+        replace(problem, is_effect_coded=False, standin_levels=2, has_group_figures=True),
+    )
+    if (
+        isinstance(typed.side, Words)
+        and not typed.is_equation
+        and (problem.table is None or problem.table.is_numeric(typed.side.text))
+    ):
+        name = typed.side.text if typed.side.text.isidentifier() else f"`{typed.side.text}`"
+        if problem.table is not None and (count := len(problem.table.levels(typed.side.text)[0])) > 2:
+            raise InputError(
+                f"{_FORMS}, and {written(typed.side)} has {count}. For a slope use the topic coefficients."
+            )
+        return replace(problem, text=f"{typed.text.rpartition('~')[0]}~ C({name})")
+    return problem
+
+
+def _one_mean(work: Work, model: Model) -> Expr:
+    y, (b,) = model.response, model.estimates
+    work.section("The mean as a regression")
+    variances.derive_variances(work, model)
+    work.prove(b, s.mean_of(y), "so the estimate is the sample mean")
+    work.define(
+        s.SD_Y,
+        call("sqrt", s.over_cases((y - s.mean_of(y)) ** 2) / (s.N - 1)),
+        "the sample standard deviation",
+    )
+    work.prove(s.MSE, s.SD_Y**2, "the residuals are the deviations from the mean")
+    error = s.SD_Y / call("sqrt", s.N)
+    work.prove(call("s", b), error, text("estimate {} by {}", s.SIGMA2, s.MSE))
+    return error
+
+
+def _two_means(work: Work, model: Model) -> tuple[Expr, str]:
+    assert model.intercept
+    ((name, levels),), (variable,) = model.levels.items(), model.variables
+    first, second = next(level for level in levels if level != variable.level), variable.level
+    work.section("The two means as a regression")
+    work.say("Group 1 is {} = {}, and group 2 is {} = {}.", name, first, name, second or "")
+    for definition, reason in zip(
+        groups.definitions(model), ["its size", "its mean", "its standard deviation"] * 2, strict=True
+    ):
+        work.define(definition.symbol, definition.body, f"group {definition.symbol.label}: {reason}")
+    if work.has_data and (
+        small := [
+            level for level, size in zip((first, second), groups.SIZES, strict=True) if work.value(size) < 2
+        ]
+    ):
+        raise InputError(
+            f"Only one case has {name} = {small[0]}, so that group has no standard deviation. Use the "
+            "topic coefficients."
+        )
+    means = groups.means(model)
+    work.say("The indicator equals its own square, so the normal equations reduce to the group means.")
+    work.prove(model.intercept.estimate, means[0], "the intercept")
+    work.prove(model.slopes[0].estimate, means[1] - means[0], "the slope")
+    return means[1] - means[0], f"the mean of {model.response_name} for {second} minus that for {first}"
+
+
+def _pooled(work: Work, model: Model) -> tuple[Expr, Expr]:
+    (n1, n2), (s1, s2), slope = groups.SIZES, groups.DEVIATIONS, model.slopes[0].estimate
+    work.section("The pooled standard error")
+    chain = work.prove(s.MSE, ((n1 - 1) * s1**2 + (n2 - 1) * s2**2) / (n1 + n2 - 2), "the pooled variance")
+    if work.has_numbers:
+        chain.evaluate()
+    chain = work.prove(tree.Variance(slope), s.SIGMA2 / s.S_XX, "as for any slope")
+    chain.to(s.SIGMA2 * (1 / n1 + 1 / n2), text("since {}", tree.equal(s.S_XX, n1 * n2 / s.N)))
+    formula = call("sqrt", s.MSE * (1 / n1 + 1 / n2))
+    chain = work.prove(call("s", slope), formula, text("estimate {} by {}", s.SIGMA2, s.MSE))
+    if work.has_numbers:
+        chain.evaluate(second=call("sqrt", s.MSE * variances.diagonal(model, model.slopes[0])))
+    return call("s", slope), n1 + n2 - 2
+
+
+def _welch(work: Work, model: Model) -> tuple[Expr, Expr]:
+    (n1, n2), x = groups.SIZES, model.regressors[model.parameters.index(model.slopes[0])]
+    weight, own = Sym("w", indices=("i",)), [Sym("v", label) for label in "12"]
+    error, freedom = Sym("s", "W"), Sym("df")
+    work.section("The standard error with unequal variances")
+    work.define(weight, x / n2 - (1 - x) / n1, "the weights")
+    work.prove(model.slopes[0].estimate, s.over_cases(weight * model.response), "the difference of the means")
+    work.say(
+        "If the groups have their own variances {} and {}, the variance of this sum of independent terms is",
+        *own,
+    )
+    work.prove(
+        s.over_cases(weight**2 * (own[0] * (1 - x) + own[1] * x)),
+        own[0] / n1 + own[1] / n2,
+        "sum within each group",
+    )
+    parts = [deviation**2 / size for deviation, size in zip(groups.DEVIATIONS, groups.SIZES, strict=True)]
+    work.new_display()
+    for symbol, formula, reason in (
+        (error, call("sqrt", parts[0] + parts[1]), "estimate each variance from its own group"),
+        (
+            freedom,
+            (parts[0] + parts[1]) ** 2 / (parts[0] ** 2 / (n1 - 1) + parts[1] ** 2 / (n2 - 1)),
+            "Satterthwaite's degrees of freedom",
+        ),
+    ):
+        chain = work.define(symbol, formula, reason)
+        if work.has_numbers:
+            chain.evaluate()
+    return error, freedom
