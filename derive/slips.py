@@ -1,4 +1,4 @@
-"""The catalogue of known slips. The checker undoes one to explain a step, and exams commit one for a distractor.
+"""The catalogue of known slips. The checker undoes one to explain a step; exams commit one as a distractor.
 
 To add a slip, write its local edits and add one entry to SLIPS.
 """

@@ -105,7 +105,7 @@ class Course:
         layout = lay_out(
             self.problem.sample.table, list(self.model.levels), self.problem.sample.data[s.Y.family], design
         )
-        return layout and Case(layout.values, 0, layout.sizes, design)
+        return Case(layout.values, 0, layout.sizes, design) if layout else None
 
     def _case(self, seed: int, rows: int | None = None) -> Case:
         if self.design:

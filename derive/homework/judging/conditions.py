@@ -35,6 +35,8 @@ class Conditions:
         self._assumed: list[Relation] = []
         self._rows: int | None = None
         self.slopes: list[Slope] = []
+        self.settled: set[Sym] = set()
+        """The variables whose derivative has been set to zero."""
         self.is_at_solution = False
         self._stationary: list[Relation] = []
         self._others: dict[str, Trial] = {}
@@ -108,6 +110,9 @@ class Conditions:
             and (has_derivative or not has_both)
         )
 
+    def holds_at_estimates(self, left: Expr, right: Expr) -> bool:
+        return self.may_be_at_solution(left, right) and self.at_estimates().agrees(left, right)
+
     def is_minimizing(self, prose: str) -> bool:
         return bool(self.slopes or _MINIMIZING.search(prose))
 
@@ -138,9 +143,9 @@ class Conditions:
         return tree.substitute(expr, changes | {self._model.fitted: self._model.fitted.but(of="R")})
 
     def slope_behind(self, left: Expr, right: Expr) -> Slope | None:
-        """The derivative of which left − right is a multiple."""
+        """The derivative not yet set to zero of which left − right is a multiple."""
         gap = self._vocabulary.freed(left - right)
-        for slope in reversed(self.slopes):
+        for slope in (x for x in reversed(self.slopes) if x.variable not in self.settled):
             if has_matrix(gap):
                 if any(self.trial.agrees(gap * scale, slope.expr) for scale in (1, -1, 2, -2)):
                     return slope

@@ -75,7 +75,7 @@ def _solved(
             arrays = {family: array.copy() for family, array in start.items()}
             for at, change in changes:
                 arrays[slots[at][0]][slots[at][1]] += change
-            return {**values, **arrays}
+            return dict([*values.items(), *arrays.items()])
 
         def residuals(changed: Values) -> Any:
             evaluator = Evaluator(world(changed))

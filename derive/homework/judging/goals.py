@@ -33,7 +33,7 @@ class Goal:
         return expr.map(self._named_out)
 
     def _opaque(self, expr: Expr) -> Expr:
-        """With each sum and moment as one symbol, so that only the arithmetic between them can be rearranged."""
+        """With each sum and moment as one symbol, so that only the arithmetic between them can move."""
         expr = self._named_out(expr)
         whole = [x for x in leaves(expr) if not isinstance(x, Sym | tree.Filled | tree.Inverse)]
         return tree.substitute(

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from itertools import product
 
-from derive.homework.grammar.tokens import Unreadable
+from derive.homework.grammar.tokens import Token, Unreadable
+from derive.homework.judging.literals import has_decimals, is_numeric
 from derive.homework.reading.resolver import Resolver
 from derive.homework.reading.sizes import sized
 from derive.homework.reading.statements import Statement
@@ -17,12 +18,51 @@ _MOST_READINGS = 8
 
 @dataclass(frozen=True)
 class Link:
+    chain: "Chain"
+    at: int
     left: Expr
     right: Expr
     shown: Relation
     others: tuple[tuple[Expr, Expr], ...]
     """Less likely readings of ambiguous writing."""
     is_at_solution: bool
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        return self.left, self.right
+
+    @property
+    def equation(self) -> Relation:
+        return equal(self.left, self.right)
+
+    @property
+    def statement(self) -> Statement:
+        return self.chain.statement
+
+    @property
+    def relation(self) -> Token:
+        return self.statement.relations[self.at]
+
+    @property
+    def head(self) -> Expr:
+        return self.chain.members[0] if self.chain.members else self.left
+
+    @property
+    def derivatives(self) -> list[tree.Derivative]:
+        """Those in the chain so far."""
+        return self.chain.derivatives(self.left, self.right)
+
+    @property
+    def is_of_criterion(self) -> bool:
+        return self.head in self.chain.criteria or self.left in self.chain.criteria
+
+    @property
+    def is_approximate(self) -> bool:
+        return self.relation.text == "≈"
+
+    @property
+    def is_arithmetic(self) -> bool:
+        return has_decimals(self.shown) or is_numeric(self.left) or is_numeric(self.right)
 
 
 @dataclass
@@ -50,10 +90,6 @@ class Chain:
     def derivatives(self, *sides: Expr) -> list[tree.Derivative]:
         return [x for side in (*self.members, *sides) for x in side.walk() if isinstance(x, tree.Derivative)]
 
-    @property
-    def is_criterion(self) -> bool:
-        return bool(self.members) and self.members[0] in self.criteria
-
     def link(self, at: int) -> Link:
         """May raise `Unreadable` or `Nonconforming`."""
         pairs = list(product(self.side(at), self.side(at + 1)))[:_MOST_READINGS]
@@ -62,7 +98,7 @@ class Chain:
         shown = equal(
             *map(untagged, sized([_without_bars(x) for x in pairs[0]], self.vocabulary.course.model.p))
         )
-        return Link(*read[0], shown, tuple(read[1:]), is_at_solution)
+        return Link(self, at, *read[0], shown, tuple(read[1:]), is_at_solution)
 
     def _as_meant(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
         vocabulary = self.vocabulary

@@ -9,8 +9,9 @@ from derive.homework.course import course_for
 from derive.homework.grammar.formulas import find_formulas
 from derive.homework.grammar.tokens import Unreadable
 from derive.homework.judging import goals
+from derive.homework.judging.context import Context, Memory
 from derive.homework.judging.links import Chain
-from derive.homework.judging.marker import Marker, Memory
+from derive.homework.judging.marker import Marker
 from derive.homework.passages import Passage, Section
 from derive.homework.reading.designs import design_of, slots_of_indices
 from derive.homework.reading.resolver import shows_matrices
@@ -90,11 +91,11 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
         memory.vocabulary.habits = _habits(found, prose, everything)
         if section.number:
             memory.hypothesis = []
-        marker = Marker(memory, found, section.title, prose)
-        judged = [replace(step, problem=section.number or section.title) for step in marker.steps()]
+        context = Context(memory, found, section.title, prose)
+        judged = [replace(step, problem=section.number or section.title) for step in Marker(context).steps()]
         steps += judged
         if task.goal:
-            _note_progress(progress, task, memory, marker, judged, section)
+            _note_progress(progress, task, context, judged, section)
     reached = (
         Goal(
             x.problem,
@@ -109,20 +110,19 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
 def _note_progress(
     progress: dict[int, _Progress],
     task: Task,
-    memory: Memory,
-    marker: Marker,
+    context: Context,
     judged: list[JudgedStep],
     section: Section,
 ) -> None:
     statement = _goal_statement(task.goal or "")
     with suppress(Unreadable, Nonconforming):
-        chain = Chain(memory.vocabulary, statement, set())
+        chain = Chain(context.vocabulary, statement, set())
         sides = chain.link(0).left, chain.link(statement.links[-1]).right
         state = progress.setdefault(
             id(task), _Progress(section.number or section.title, untagged(equal(*sides)))
         )
-        goal = goals.Goal(memory.vocabulary, *sides)
-        meeting = [members for members in marker.chains if goal.is_met_by(members)]
+        goal = goals.Goal(context.vocabulary, *sides)
+        meeting = [members for members in context.chains if goal.is_met_by(members)]
         state.is_stated |= bool(meeting)
         # Saying the goal twice is still only saying it.
         copies = sum(len(members) == 2 for members in meeting)

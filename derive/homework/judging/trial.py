@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from derive.homework.course import WORLDS, Case
@@ -59,6 +60,9 @@ class Trial:
                 )
         return self._theory
 
+    def is_rewritten(self, expr: Expr) -> bool:
+        return self._rewrite(expr) != expr
+
     def world(self, case: Case, values: dict[Expr, Any] | None = None) -> World:
         world = self.theory.world(case.values, case.lengths, case.draw)
         return replace(world, values={**world.values, **(values or {})})
@@ -68,12 +72,7 @@ class Trial:
         for seed in range(WORLDS):
             if seed not in self._evaluators:
                 case = self.vocabulary.course.case(seed, self.rows)
-                values = satisfying(
-                    self.vocabulary,
-                    self.equations,
-                    case,
-                    lambda changed, case=case: self.world(case, changed),
-                )  # type: ignore[misc]
+                values = satisfying(self.vocabulary, self.equations, case, partial(self.world, case))
                 self._evaluators[seed] = None if values is None else Evaluator(self.world(case, values))
             if (evaluator := self._evaluators[seed]) and theory is self._theory:
                 yield evaluator

@@ -1,0 +1,67 @@
+"""Judges a link that claims something, under every reading that the student may fairly have meant."""
+
+from dataclasses import replace
+
+from derive.homework.judging import rounding
+from derive.homework.judging.context import Context, ruling
+from derive.homework.judging.links import Link
+from derive.homework.judging.literals import is_numeric, literals
+from derive.homework.judging.refuting import false_step
+from derive.homework.judging.trial import Trial
+from derive.homework.verdicts import JudgedStep
+
+
+def claimed(context: Context, link: Link) -> JudgedStep:
+    trial = context.conditions.trial
+    if _has_free_estimates(context, link):
+        link = replace(
+            link, left=context.vocabulary.freed(link.left), right=context.vocabulary.freed(link.right)
+        )
+    findings = [trial.test(*link.sides)]
+    for other in [] if findings[0].is_right else _other_trials(context, link):
+        findings.append(other.test(*link.sides))
+        if findings[-1].is_right:
+            break
+    if not findings[-1].is_right:
+        findings += [found for sides in link.others if (found := trial.test(*sides)).is_right]
+    if findings[-1].state == "proved":
+        return ruling("proved")
+    if findings[-1].is_right:
+        worked = _by_arithmetic(context, link) if any(map(is_numeric, link.sides)) else None
+        return worked if worked and context.figures.given else ruling("holds")
+    unsure = next((found for found in findings if found.state == "unknown"), None)
+    return _by_arithmetic(context, link) or false_step(context, link, unsure or findings[0])
+
+
+def _has_free_estimates(context: Context, link: Link) -> bool:
+    """In the student's own criterion, until it has been minimized, b₀ and b₁ are variables."""
+    is_own = link.is_of_criterion and "#" in getattr(link.head, "of", "")
+    return is_own and not link.derivatives and not context.conditions.is_at_solution
+
+
+def _other_trials(context: Context, link: Link) -> list[Trial]:
+    conditions = context.conditions
+    if link.is_at_solution:
+        trials = [conditions.at_estimates()]
+    else:
+        trials = [] if link.derivatives else conditions.other_readings(*link.sides)
+    sentence = link.statement.formula.sentence
+    nearby = [x for x in context.statements if x.role == "condition" and x.formula.sentence == sentence]
+    equations = [equation for statement in nearby for equation in context.equations(statement)]
+    return [*trials, conditions.with_conditions(equations)] if equations else trials
+
+
+def _by_arithmetic(context: Context, link: Link) -> JudgedStep | None:
+    figures, chain = context.figures, link.chain
+    if not (figures.has_data or figures.given or figures.stated or link.is_arithmetic):
+        return None
+    head = chain.members[0] if chain.members and chain.first_false is None else None
+    for left, right in (link.sides, *link.others):
+        has_number = is_numeric(left) or is_numeric(right)
+        if has_number and (figures.missing(left) or figures.missing(right)):
+            continue
+        if rounding.is_right(figures, left, right, head=head, loosely=link.is_approximate):
+            if figures.has_data and not any(literals(left - right)):
+                return ruling("holds", "true for this problem's data, though not for all")
+            return ruling("proved")
+    return None

@@ -1,0 +1,107 @@
+"""The verdict on a link that could not be shown right: carried, unreadable, or wrong and why."""
+
+from dataclasses import replace
+from functools import partial
+
+from derive.homework.judging import doubts, rounding
+from derive.homework.judging.carrying import Slipped, carried_from
+from derive.homework.judging.context import Context, ruling
+from derive.homework.judging.counterexamples import counterexample, shown
+from derive.homework.judging.diagnosis import diagnose
+from derive.homework.judging.links import Chain, Link
+from derive.homework.judging.literals import is_numeric, is_result
+from derive.homework.judging.trial import Finding
+from derive.homework.judging.unstated import with_independence
+from derive.homework.reading.vocabulary import untagged
+from derive.homework.verdicts import Counterexample, JudgedStep
+from derive.model.figures import leaves
+from derive.notation.polynomials import tidy
+from derive.slips import Slip
+from numeric import tree
+from numeric.tree import Expr, Relation, Sym, equal
+
+
+def nonconforming(chain: Chain, at: int, why: str) -> JudgedStep:
+    """Wrong only where the size of every matrix is certain."""
+    vocabulary, written = chain.vocabulary, equal(chain.side(at)[0], chain.side(at + 1)[0])
+
+    def is_guessed(x: Sym) -> bool:
+        may_be_anything = vocabulary.is_unknown(x) and (bool(x.label) or x.shape == tree.SCALAR)
+        return may_be_anything or x in vocabulary.sized.values()
+
+    is_follow_on = chain.first_false is not None and not chain.members
+    is_listing = any(isinstance(x, tree.Listing | tree.PlusMinus) for x in chain.statement.nodes())
+    if is_follow_on or is_listing or any(is_guessed(x) for x in written.walk() if isinstance(x, Sym)):
+        return ruling("unreadable", f"as the checker reads it, {why}")
+    return replace(ruling("wrong", f"The sizes do not conform: {why}."), statement=untagged(written))
+
+
+def false_step(context: Context, link: Link, finding: Finding) -> JudgedStep:
+    if slip := _earlier_slip(context, link):
+        return ruling("carried", f"It follows from the wrong result on line {slip.line}.")
+    vocabulary = context.vocabulary
+    unknown = doubts.unknown_symbols(context, link)
+    if finding.state == "unknown":
+        return ruling("unreadable", doubts.about_unknown(unknown) if unknown else finding.why)
+    uses_figures = link.is_arithmetic and not any(map(context.figures.missing, link.sides))
+    # A repair that is proved whatever the unknown symbols mean shows that they do not matter.
+    is_shared = set(unknown) <= vocabulary.unknown_in(link.left) & vocabulary.unknown_in(link.right)
+    if unknown and not (is_shared and _explanation(context, link, uses_figures)):
+        return ruling("unreadable", doubts.about_unknown(unknown))
+    if doubt := doubts.doubt_about(context, link, uses_figures):
+        return ruling("unreadable", doubt)
+    step = replace(ruling("wrong"), counterexample=_refutation(context, link, finding, uses_figures))
+    chain = link.chain
+    if chain.first_false is not None and chain.members and context.is_true(chain.members[0], link.right):
+        message = f"This line returns to the truth after the slip on line {chain.first_false}."
+        return replace(step, message=(message,))
+    if explained := _explanation(context, link, uses_figures):
+        known, repaired = explained[0], untagged(explained[1])
+        correction = repaired if uses_figures else repaired.map(tidy)
+        return replace(step, slip=known.name, message=(known.explanation,), correction=correction)
+    return step
+
+
+def _earlier_slip(context: Context, link: Link) -> Slipped | None:
+    slips, conditions = context.memory.slips, context.conditions
+    if not slips or all(map(is_numeric, link.sides)):
+        return None
+    readings = [link.sides]
+    if conditions.is_at_solution and not link.derivatives:
+        solved = context.vocabulary.course.model.at_estimates
+        readings.append((solved(link.left), solved(link.right)))
+    found = (carried_from(conditions.trial, context.figures, slips, *x) for x in dict.fromkeys(readings))
+    return next(filter(None, found), None)
+
+
+def _explanation(context: Context, link: Link, uses_figures: bool) -> tuple[Slip, Relation] | None:
+    left = link.left
+    is_equation = not link.at and leaves(left) != [left] and not is_numeric(left)
+    return diagnose(*link.sides, partial(_is_repaired, context, link, uses_figures), either_side=is_equation)
+
+
+def _is_repaired(context: Context, link: Link, uses_figures: bool, left: Expr, right: Expr) -> bool:
+    if uses_figures and rounding.is_right(context.figures, left, right):
+        # A bare number shows no working, so only its sign can be diagnosed.
+        return not is_result(link.right) or is_result(right)
+    conditions = context.conditions
+    trials = [conditions.trial, *([] if link.derivatives else conditions.other_readings(left, right))]
+    return any(x.agrees(left, right, 1) and x.test(left, right).state == "proved" for x in trials)
+
+
+def _refutation(context: Context, link: Link, finding: Finding, uses_figures: bool) -> Counterexample:
+    left, right = map(context.figures.value, link.sides) if uses_figures else (None, None)
+    if left and right and left.data.size == right.data.size:
+        gaps = [abs(float(a - b)) for a, b in zip(left.data.flat, right.data.flat, strict=True)]
+        at, (_, width) = gaps.index(max(gaps)), left.shape
+        place = {"row": at // width + 1, "column": at % width + 1} if not left.axes else {"case": at + 1}
+        where = tuple(equal(tree.Words(name), value) for name, value in place.items() if len(gaps) > 1)
+        return Counterexample(where, shown(left.data.flat[at]), shown(right.data.flat[at]))
+    # The student's own conditions should hold in it too.
+    conditions = context.conditions
+    trials = [] if link.derivatives else conditions.other_readings(*link.sides)
+    trials += filter(None, [with_independence(conditions.trial, link.equation, context.prose)])
+    for trial in trials:
+        if not trial.is_rewritten(link.equation) and (other := trial.test(*link.sides)).state == "false":
+            finding = other
+    return counterexample(context.vocabulary, *link.sides, finding)
