@@ -31,6 +31,21 @@ CASES = [
     Case("normal-equations", 1.5, f"solve normal-equations {_THREE}"),
     Case("centered", 1.5, f"solve centered {_THREE}"),
     Case("test", 1.5, f'solve test {_THREE} --hypothesis "b1 = b2"'),
+    Case("surface", 1.5, 'solve surface "loss ~ air * temperature + air^2" --data stackloss --format json'),
+    Case("simulate", 1.5, 'solve simulate "loss ~ air + temperature + acid" --data stackloss --format json'),
+    Case("residuals", 1.5, f"solve residuals {_THREE}"),
+    Case("sampling", 1.5, f"solve sampling {_THREE}"),
+    Case("likelihood", 1.5, f"solve likelihood {_THREE}"),
+    Case("coefficients", 1.5, f"solve coefficients {_THREE}"),
+    Case("predict", 1.5, f'solve predict {_THREE} --at "air=60, temperature=20, acid=85"'),
+    Case("matrix", 1.5, f"solve matrix {_THREE}"),
+    Case("t-test", 1.5, 'solve t-test "gas ~ insulation" --data whiteside -o solution.tex'),
+    Case("extra-ss", 1.5, f"solve extra-ss {_THREE}"),
+    Case("collinearity", 1.5, f"solve collinearity {_THREE}"),
+    Case("omitted-variable", 1.5, f"solve omitted-variable {_THREE} --omit acid"),
+    Case(
+        "indicators", 1.5, 'solve indicators "gas ~ temperature * insulation" --data whiteside --format json'
+    ),
     Case("anova", 1.5, f"solve anova {_THREE}"),
     Case("ems", 1.5, f'solve ems {_THREE} --truth "b1=1, b2=1, b3=0, sigma=3"'),
 ]

@@ -10,6 +10,7 @@ from derive.model import symbols as s
 from derive.model.meanings import slope_labels, sums_of_squares
 from derive.model.model import Model
 from derive.model.parameters import spelling
+from derive.model.subsets import error_sum, extra_sum, named_subsets, subset_name
 from derive.model.values import Assignments, Figure, figure, pairs
 from derive.notation.numbers import words
 from numeric import balls, tree
@@ -26,7 +27,10 @@ _SPELLINGS = {
 }  # fmt: skip
 _SYNONYMS = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
 _COUNTS = (s.N, s.DF_FULL, s.DF_REDUCED, *groups.SIZES)
-_USUAL = "n xbar ybar sxx sxy syy sse mse ssr ssto xbar1 xbar2 s11 s12 s22 s1y s2y sum_x2 sum_xy sum_y2 sse_reduced n1 n2"
+_USUAL = (
+    "n xbar ybar sxx sxy syy sse mse ssr ssto xbar1 xbar2 s11 s12 s22 s1y s2y sum_x2 sum_xy sum_y2 "
+    "sse_reduced n1 n2"
+)
 """The figures to ask for first when something is missing."""
 
 
@@ -69,6 +73,10 @@ def quantities(model: Model) -> dict[str, Expr]:
         found |= {f"sum_x{at}y": s.over_cases(x * y) for at, x in zip((first, second), columns, strict=True)}
         for labels in ((first, first), (first, second), (second, second), (first, "y"), (second, "y")):
             found["s" + "".join(labels)] = s.corrected(*labels)
+        found[f"r{first}{second}"] = s.corrected(first, second).but(name="r")
+    for slopes in named_subsets(model):
+        name = subset_name(model, slopes).replace("X_", "x").replace(",", "_")
+        found |= {f"sse_{name}": error_sum(model, slopes), f"ssr_{name}": extra_sum(model, slopes, ())}
     return found
 
 
@@ -186,6 +194,9 @@ class Given:
 
     def __contains__(self, quantity: Expr) -> bool:
         return quantity in self._balls
+
+    def is_zero(self, quantity: Expr) -> bool:
+        return quantity in self and abs(float(self._balls[quantity].mid())) < 1e-100
 
     def relate(self, *more: Relation) -> None:
         """Follow the relations as far as they lead, and refuse figures that break one."""

@@ -47,4 +47,4 @@ def words(value: Fraction | float, digits: int = DIGITS) -> str:
     """The number for running text."""
     shown = number(abs(Fraction(value)), digits)
     assert isinstance(shown, Num)
-    return "−" * (value < 0) + shown.text
+    return ("−" if value < 0 else "") + shown.text

@@ -102,6 +102,12 @@ class Work(Page):
             return self.has_numbers
         return all(self._route(leaf) is not None for expr in exprs for leaf in closed_leaves(expr))
 
+    def is_zero(self, quantity: Expr) -> bool:
+        """Whether the numbers make it zero. Nothing is printed."""
+        if given := self.setting.given:
+            return given.is_zero(quantity)
+        return self.has_data and self.calculator.value(quantity) == 0
+
     def fit(self, regression: Regression) -> None:
         """Give another regression's estimates and SSE their meaning, and fit it if there are data."""
         self.theory.define(*regression.definitions)

@@ -23,7 +23,7 @@ _MOST_PARAMETERS_BY_SUMS = 4
 
 def solve(problem: Problem) -> Worked:
     model, work = problem.require_linear(), begin(problem)
-    if work.knows(s.SSE) and work.value(s.SSE) == 0:
+    if work.is_zero(s.SSE):
         raise InputError("The model fits every case exactly (SSE = 0), so the likelihood has no maximum.")
     _log_likelihood(work, model)
     _coefficients(work, model)

@@ -99,7 +99,7 @@ def _estimates(work: Work, problem: Problem, case: dict[str, str], factor: Expr)
     if factor == _DISTANCE:
         variances.invert_from_figures(work, model)
         row = tree.column(map(at_new_case, model.regressors))
-        work.settle(_DISTANCE, row.T * XTX_INVERSE * row)
+        work.settle(_DISTANCE, row.T * XTX_INVERSE * row if work.setting.given else leverage)
         work.chain(_DISTANCE).result("multiply out")
     reason = text("estimate {} by {}", s.SIGMA2, s.MSE)
     mean = work.prove(call("s", fit), call("sqrt", s.MSE * factor), reason).evaluate(

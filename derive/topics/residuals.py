@@ -139,7 +139,7 @@ def _table(work: Work, problem: Problem) -> dict[str, Any]:
     work.section("The residuals of these data")
     fitted_equation(work, model)
     symbols = (model.response, model.fitted, s.RESIDUAL)
-    columns = [work.values(symbol) for symbol in symbols]
+    columns = [work.values(symbol + 0 * s.Y) for symbol in symbols]
     count = len(cases) if len(cases) <= 1.5 * _MOST_ROWS_SHOWN else _MOST_ROWS_SHOWN
     rows: list[tuple[Cell, ...]] = [
         (str(cases[at]), *(number(column[at]) for column in columns)) for at in range(count)

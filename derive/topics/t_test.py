@@ -42,13 +42,14 @@ def solve(
             "topic coefficients."
         )
     work = begin(problem)
-    require_error(work)
     if model.slopes:
         estimate, subject = _two_means(work, model)
+        require_error(work)
         error, freedom = (_welch if welch else _pooled)(work, model)
     else:
         estimate, subject = s.mean_of(model.response), f"the mean of {model.response_name}"
         error, freedom = _one_mean(work, model), s.N - 1
+        require_error(work)
     work.section("The test")
     alternative.state(work)
     chain = work.define(s.T_STAR, subtract(estimate, alternative.value) / error, "the test statistic")

@@ -13,7 +13,7 @@ from derive.notation.numbers import exactly
 from derive.notation.polynomials import combination
 from derive.steps.moves import subtract
 from derive.steps.work import Work
-from derive.topics.common import decision, fitting
+from derive.topics.common import decision, fitting, main_effects, variances
 from derive.topics.common.findings import finding
 from derive.topics.common.opening import Worked, begin, finish
 from numeric import tree
@@ -21,6 +21,7 @@ from numeric.errors import InputError
 from numeric.tree import Definition, Expr, Group, Sym, call, equal
 
 _MOST_PARAMETERS_BY_SUMS = 4
+_RISE = Sym("Delta")
 
 
 def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
@@ -31,11 +32,7 @@ def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
         null = read_hypothesis(problem.model, hypothesis)
     work = begin(problem, "Full model")
     if recoded:
-        work.say(
-            "Because {} also interacts with another factor, the factors are in sum-to-zero coding. "
-            "The test is then of the ANOVA main effect, an average over the other factor's levels.",
-            listed(list(recoded)),
-        )
+        main_effects.explain(work, recoded, "The test is then of")
     work.section("Hypotheses")
     decision.state_hypotheses(work, list(null.stated))
     if len(null.rows) < len(null.stated):
@@ -54,11 +51,7 @@ def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
 def _main_effects(null: Hypothesis) -> list[str]:
     """The tested terms that sit inside an interaction with a further factor."""
     model = null.model
-    found = [
-        term.name
-        for term in null.whole_terms
-        if any(term.key < other.key and len(other.factors) > len(term.factors) for other in model.terms)
-    ]
+    found = main_effects.among(model, null.whole_terms)
     whole = {p.symbol for term in null.whole_terms for p in model.of_term(term)}
     if found and any(
         not whole.issuperset(node for node in r.walk() if isinstance(node, Sym)) for r in null.stated
@@ -146,6 +139,15 @@ def _statistic(work: Work, null: Hypothesis, alpha: float) -> dict[str, Any]:
     elif given := work.setting.given:
         given.relate(equal(s.DF_REDUCED, freedom), equal(s.DF_REDUCED, s.DF_FULL + restrictions))
         given.relate(*_reduced_sse(null))
+        if not work.knows(s.SSE_REDUCED) and work.knows(
+            variances.cross_products(work, model), s.SSE, *model.estimates
+        ):
+            variances.invert_from_figures(work, model)
+            work.show(*model.estimates)
+            chain = work.define(_RISE, _rise(null), text("what imposing {} adds to {}", s.NULL, s.SSE))
+            work.settle(_RISE, _rise(null))
+            chain.result("multiply out")
+            work.prove(s.SSE_REDUCED, s.SSE + _RISE, "the reduced model").evaluate()
     work.say(
         "Each fit leaves a sum of squared residuals, with one degree of freedom lost for each parameter."
     )
@@ -175,7 +177,7 @@ def _statistic(work: Work, null: Hypothesis, alpha: float) -> dict[str, Any]:
     if not work.has_numbers:
         decision.f_rule(work, (tree.as_expr(restrictions), s.N - model.p), alpha)
         return {}
-    answers["f"] = chain.evaluate(second=_by_matrices(null))
+    answers["f"] = chain.evaluate(second=_rise(null) / (restrictions * s.MSE))
     work.box()
     work.section("Decision")
     decided = decision.decide_f(work, (tree.as_expr(restrictions), tree.as_expr(answers["df_full"])), alpha)
@@ -205,11 +207,11 @@ def _fitted_equations(work: Work, null: Hypothesis) -> None:
     work.with_numbers(fitted, mean, "the reduced model's fit")
 
 
-def _by_matrices(null: Hypothesis) -> Expr:
-    """F from the full fit alone, as a check on the reduced model."""
+def _rise(null: Hypothesis) -> Expr:
+    """SSE(R) − SSE(F) from the full fit alone."""
     weights = tree.Grid(tuple(tuple(map(exactly, row[:-1])) for row in null.rows))
-    gap = weights * s.ESTIMATES - tree.column(exactly(row[-1]) for row in null.rows)
-    return gap.T * tree.Inverse(weights * XTX_INVERSE * weights.T) * gap / (len(null.rows) * s.MSE)
+    gap = weights * tree.column(null.model.estimates) - tree.column(exactly(row[-1]) for row in null.rows)
+    return gap.T * tree.Inverse(weights * XTX_INVERSE * weights.T) * gap
 
 
 def _as_t_test(work: Work, null: Hypothesis) -> None:

@@ -18,7 +18,7 @@ def decimal(value: float) -> Fraction:
 
 
 def require_error(work: Work) -> None:
-    if work.knows(s.SSE) and work.value(s.SSE) == 0:
+    if work.is_zero(s.SSE):
         raise InputError(
             "The model fits every case exactly (SSE = 0), so there is no error variance to test against."
         )

@@ -81,14 +81,11 @@ def derive_variances(work: Work, model: Model) -> None:
         )
         line_variance(work, model, model.intercept.estimate, s.mean_of(x))
     elif model.p == 1:
-        (x,), (b,) = model.regressors, model.estimates
-        squares = _squares(x)
-        work.prove(b, s.over_cases(tidy(x * model.response)) / squares, "the least squares estimate")
-        chain = work.prove(
-            Variance(b),
-            s.over_cases(tidy(tidy(x**2) * Variance(model.response))) / squares**2,
-            "the errors are uncorrelated",
-        )
+        (column,), (b,) = model.regressors, model.estimates
+        squares = _squares(column)
+        work.prove(b, s.over_cases(tidy(column * model.response)) / squares, "the least squares estimate")
+        weighted = s.over_cases(tidy(tidy(column**2) * Variance(model.response)))
+        chain = work.prove(Variance(b), weighted / squares**2, "the errors are uncorrelated")
         chain.to(s.SIGMA2 / squares, "each case has the same variance")
     else:
         covariance_matrix(work, model)
@@ -116,6 +113,11 @@ def estimated_variance(model: Model, parameter: Parameter) -> Expr:
 
 
 def standard_error(work: Work, model: Model, parameter: Parameter) -> float | None:
+    if model.is_simple:
+        name_predictors(work, model)
+    elif work.setting.given and not work.knows(call("s", parameter.estimate)) and model.p == 3:
+        invert_from_figures(work, model)
+        work.mark_shown(diagonal(model, parameter))
     chain = work.prove(
         call("s", parameter.estimate),
         call("sqrt", estimated_variance(model, parameter)),
