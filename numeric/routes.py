@@ -85,11 +85,14 @@ class Routes:
         return ExactFit(cross_products([self.column(expr, length) for expr in (*design.entries, response)]))
 
     def float_fits(self, design: Rows, response: Expr) -> list[QRFit]:
-        fits = []
-        for run, table in enumerate(self.floats(replace(design, entries=(*design.entries, response)))):
-            table = table + np.sqrt((table**2).mean(axis=0)) * self._noise(run, table.shape)
-            fits.append(QRFit(table[:, :-1], table[:, -1]))
-        return fits
+        return [QRFit(table[:, :-1], table[:, -1]) for table in self.float_tables(design, response)]
+
+    def float_tables(self, design: Rows, response: Expr) -> list[Floats]:
+        """For each run, the regressors' columns and last the response's."""
+        return [
+            table + np.sqrt((table**2).mean(axis=0)) * self._noise(run, table.shape)
+            for run, table in enumerate(self.floats(replace(design, entries=(*design.entries, response))))
+        ]
 
     def record(self, key: Expr, exact: Any, runs: Sequence[Any]) -> None:
         """Keep a result that each route found its own way."""

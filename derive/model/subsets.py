@@ -1,11 +1,14 @@
 """Fits on some of a model's terms, and the extra sums of squares between them: SSR(X₂ | X₁)."""
 
 from collections.abc import Sequence
+from itertools import combinations
 
 from derive.model import symbols as s
 from derive.model.model import Model, Parameter
 from derive.model.regression import Regression
 from numeric.tree import Sym
+
+_MOST_SLOPES_WITH_FIGURES = 3
 
 
 def column_name(model: Model, parameter: Parameter) -> str:
@@ -32,3 +35,17 @@ def subset_fit(model: Model, slopes: Sequence[Parameter]) -> Regression:
 def extra_sum(model: Model, added: Sequence[Parameter], given: Sequence[Parameter]) -> Sym:
     condition = f"|{subset_name(model, given)}" if given else ""
     return s.SSR.but(of=subset_name(model, added) + condition)
+
+
+def error_sum(model: Model, slopes: Sequence[Parameter]) -> Sym:
+    """The SSE of the fit on these slopes, under its standard name if they are all or none."""
+    if len(slopes) == len(model.slopes):
+        return s.SSE
+    return subset_fit(model, slopes).sse if slopes else s.SSTO if model.intercept else s.SSTOU
+
+
+def named_subsets(model: Model) -> list[tuple[Parameter, ...]]:
+    """Those whose sums of squares --given can name."""
+    count = len(model.slopes)
+    sizes = range(1, count) if count <= _MOST_SLOPES_WITH_FIGURES and model.intercept else ()
+    return [slopes for size in sizes for slopes in combinations(model.slopes, size)]

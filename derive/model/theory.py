@@ -89,6 +89,19 @@ class Theory:
         self._solutions |= by_family(solutions)
         self._start_afresh()
 
+    def split_columns(self, first: Sym, second: Sym, in_first: list[bool]) -> None:
+        """Two matrices that share out the columns of the p × p identity, and so pick columns of X.
+
+        By whole matrices they stay letters, so that a proof costs the same for any number of columns.
+        """
+        places = range(len(in_first))
+        for symbol, side in ((first, True), (second, False)):
+            rows = (tuple(tree.as_expr(int(r == c)) for c in places if in_first[c] == side) for r in places)
+            self._definitions[0][symbol] = Definition(symbol, tree.Grid(tuple(rows)))
+        complete = tree.equal(first * first.T + second * second.T, tree.Filled("identity", ("p", "p")))
+        self._views[1] = replace(self._views[1], equations=(*self._views[1].equations, complete))
+        self._start_afresh()
+
     def take_as_positive(self, *exprs: Expr) -> None:
         self._views = [replace(view, positive=view.positive + exprs) for view in self._views]
         self._start_afresh()

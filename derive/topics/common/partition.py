@@ -1,0 +1,127 @@
+"""A model's columns in two parts: those that a smaller fit keeps, and those that it leaves out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from derive.document import Text, listed, text
+from derive.model import symbols as s
+from derive.model.meanings import cross_sum, slope_labels
+from derive.model.model import Model, Parameter
+from derive.model.problem import Problem
+from derive.model.regression import Regression
+from derive.steps.work import Work
+from derive.topics.common.opening import name_predictors
+from numeric import tree
+from numeric.errors import InputError
+from numeric.fit import ExactFit, QRFit
+from numeric.tree import Definition, Inverse, Sym, equal
+
+# The widths stay symbolic, or a part with one column would turn into a scalar halfway through a proof.
+KEPT, LEFT = Sym("X", "K", shape=("n", "k")), Sym("X", "L", shape=("n", "q"))
+KEPT_BETAS, LEFT_BETAS = Sym("beta", "K", shape=("k", "1")), Sym("beta", "L", shape=("q", "1"))
+KEPT_ESTIMATES, LEFT_ESTIMATES = KEPT_BETAS.but(name="b"), LEFT_BETAS.but(name="b")
+KEPT_SOLVER = Inverse(KEPT.T * KEPT) * KEPT.T
+"""Times a column, it gives that column's coefficients on the kept columns."""
+UNEXPLAINED = Sym("D", shape=("n", "q"))
+_PICK_KEPT, _PICK_LEFT = Sym("C", "K", shape=("p", "k")), Sym("C", "L", shape=("p", "q"))
+_MOST_NAMES = 6
+
+
+def named(parameters: Sequence[Parameter]) -> Text:
+    """A term by its own name, however many columns it has."""
+    names = [
+        p.term.name if p.term else "the intercept" if p.regressor == tree.ONE else p.label for p in parameters
+    ]
+    distinct = list(dict.fromkeys(names))
+    if len(distinct) > _MOST_NAMES:
+        distinct[_MOST_NAMES - 1 :] = [f"{len(distinct) - _MOST_NAMES + 1} more terms"]
+    return listed(list(distinct))
+
+
+def split(work: Work, model: Model, left: Sequence[Parameter], description: Text) -> None:
+    work.theory.split_columns(_PICK_KEPT, _PICK_LEFT, [p not in left for p in model.parameters])
+    parts = [
+        [
+            Definition(columns, s.DESIGN * pick),
+            Definition(betas, pick.T * s.BETAS),
+            Definition(estimates, pick.T * s.ESTIMATES),
+        ]
+        for pick, columns, betas, estimates in (
+            (_PICK_KEPT, KEPT, KEPT_BETAS, KEPT_ESTIMATES),
+            (_PICK_LEFT, LEFT, LEFT_BETAS, LEFT_ESTIMATES),
+        )
+    ]
+    work.theory.define(*parts[0], *parts[1])
+    work.say(
+        "Split the design matrix {}: {} holds the {} of {}, and {} the rest. Split the parameters {} and "
+        "their estimates {} in the same way.",
+        s.DESIGN, LEFT, "column" if len(left) == 1 else "columns", description, KEPT, s.BETAS, s.ESTIMATES,
+    )  # fmt: skip
+    if not model.is_large:
+        picks = [work.theory.definitions[pick] for pick in (_PICK_KEPT, _PICK_LEFT)]
+        for line, reason in zip([picks, *parts], ("they pick columns", "kept", "left out"), strict=True):
+            work.suppose(tree.Listing(tuple(equal(d.symbol, d.body) for d in line)), reason)
+        work.new_display()
+    work.prove(s.RESPONSES, KEPT * KEPT_ESTIMATES + LEFT * LEFT_ESTIMATES + s.RESIDUALS, "the full fit")
+
+
+def define_unexplained(work: Work) -> None:
+    work.define(UNEXPLAINED, LEFT - KEPT * KEPT_SOLVER * LEFT, text("the residuals of {} on {}", LEFT, KEPT))
+
+
+def is_pair(model: Model) -> bool:
+    """An intercept and two slopes, where sums are plainer than matrices."""
+    return model.intercept is not None and model.p == 3
+
+
+def state_pair(work: Work, model: Model) -> None:
+    """Define a pair's corrected sums, and let given figures lead to them."""
+    one, two = slope_labels(model)
+    columns = dict(zip((one, two, "y"), [*name_predictors(work, model), model.response], strict=True))
+    for first, second in ((one, one), (two, two), (one, two), (one, "y"), (two, "y")):
+        kind = "squares" if first == second else "products"
+        work.define(
+            s.corrected(first, second), cross_sum(columns[first], columns[second]), f"corrected {kind}"
+        )
+    s11, s12, s22 = s.corrected(one, one), s.corrected(one, two), s.corrected(two, two)
+    correlation, formula = s12.but(name="r"), s12 / tree.call("sqrt", s11 * s22)
+    chain = work.define(correlation, formula, "the predictors' correlation")
+    if given := work.setting.given:
+        b1, b2 = (p.estimate for p in model.slopes)
+        given.relate(
+            equal(correlation, formula),
+            equal(s.corrected(one, "y"), b1 * s11 + b2 * s12),
+            equal(s.corrected(two, "y"), b1 * s12 + b2 * s22),
+        )
+    if work.knows(correlation) and abs(chain.evaluate()) >= 1 and given:
+        raise InputError(
+            "The given figures put the two predictors' correlation at or beyond ±1, where no fit exists."
+        )
+    work.new_display()
+
+
+class ColumnFits:
+    """Regressions among a model's own columns, by both routes, after one pass over the rows."""
+
+    def __init__(self, work: Work, problem: Problem) -> None:
+        model, fit = problem.model, problem.sample.fit
+        assert fit
+        self._work, self._columns = work, [*model.regressors, model.response]
+        squares = fit.sse + sum(b * product for b, product in zip(fit.coefficients, fit.xty, strict=True))
+        self._products = [[*row, last] for row, last in zip(fit.xtx, fit.xty, strict=True)]
+        self._products.append([*fit.xty, squares])
+        tables = work.calculator.routes.float_tables(model.regression.design, model.response)
+        # The triangle of a QR factorization has the same lengths and angles as the columns themselves.
+        self._triangles = [np.asarray(np.linalg.qr(table, mode="r")) for table in tables]
+
+    def record(self, regression: Regression) -> None:
+        routes = self._work.calculator.routes
+        if regression.sse in routes:
+            return
+        places = [self._columns.index(x) for x in (*regression.regressors, regression.response)]
+        exact = ExactFit([[self._products[row][column] for column in places] for row in places])
+        runs = [QRFit(triangle[:, places[:-1]], triangle[:, places[-1]]) for triangle in self._triangles]
+        for at, estimate in enumerate(regression.estimates):
+            routes.record(estimate, exact.coefficients[at], [run.coefficients[at] for run in runs])
+        routes.record(regression.sse, exact.sse, [run.sse for run in runs])

@@ -1,0 +1,295 @@
+"""Extra sums of squares: what each term adds to those before it, and to all the others."""
+
+from dataclasses import dataclass, replace
+
+from derive.document import Text, listed, text
+from derive.model import symbols as s
+from derive.model.meanings import slope_labels
+from derive.model.model import Model, Parameter
+from derive.model.problem import Problem
+from derive.model.subsets import column_name, error_sum, extra_sum, named_subsets, subset_fit
+from derive.notation.numbers import exactly, words
+from derive.steps.page import Cell
+from derive.steps.work import Work
+from derive.topics.common import decision, main_effects, partition
+from derive.topics.common.opening import Worked, begin, finish
+from numeric import tree
+from numeric.errors import InputError
+from numeric.tree import Definition, Expr, Relation, Sym, call, equal
+
+_MOST_BETAS_LISTED = 3
+
+
+@dataclass(frozen=True)
+class Addition:
+    """One term's slopes, added to a fit that has the `given` ones."""
+
+    model: Model
+    added: list[Parameter]
+    given: list[Parameter]
+
+    @property
+    def name(self) -> Text:
+        return partition.named(self.added)
+
+    @property
+    def extra(self) -> Sym:
+        return extra_sum(self.model, self.added, self.given)
+
+    @property
+    def before(self) -> Sym:
+        return error_sum(self.model, self.given)
+
+    @property
+    def drop(self) -> Expr:
+        return self.before - error_sum(self.model, self.given + self.added)
+
+    @property
+    def f(self) -> Expr:
+        return (self.extra / len(self.added) if len(self.added) > 1 else self.extra) / s.MSE
+
+    @property
+    def p_value(self) -> Expr:
+        return call("P", Relation(call("F_law", len(self.added), s.N - s.P), ">", self.f))
+
+    @property
+    def hypothesis(self) -> Text:
+        betas = [p.symbol for p in self.added]
+        if len(betas) > _MOST_BETAS_LISTED:
+            return text("{} to {} are 0", betas[0], betas[-1])
+        return (tree.Listing(tuple(equal(beta, 0) for beta in betas)),)
+
+
+def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
+    model = problem.require_linear()
+    if not model.slopes:
+        raise InputError("Extra sums of squares need a model with at least one predictor.")
+    recoded = main_effects.among(model, [term for term in model.terms if term.factors])
+    if recoded and not problem.is_effect_coded:
+        problem = replace(problem, is_effect_coded=True)
+        model = problem.model
+    work = begin(problem)
+    if recoded:
+        main_effects.explain(work, recoded, "A factor's added-last sum of squares then measures")
+    terms = _terms(model)
+    sequential = [Addition(model, own, [p for t in terms[:at] for p in t]) for at, own in enumerate(terms)]
+    last = [Addition(model, own, [p for p in model.slopes if p not in own]) for own in terms]
+    _fit_all(work, problem, sequential + last)
+    _what_a_term_adds(work, model, last[-1])
+    decision.require_error(work)
+    answers = {
+        "sequential": _sequential(work, model, sequential),
+        "added_last": _added_last(work, model, last),
+    }
+    known = {name: found for name, found in answers.items() if found}
+    if work.has_numbers and not known:
+        raise _missing(work, sequential)
+    _tests(work, model, last, alpha)
+    return finish(work, "Extra sums of squares", known)
+
+
+def _terms(model: Model) -> list[list[Parameter]]:
+    """The slopes of each term. In an equation, each parameter is a term."""
+    found: dict[object, list[Parameter]] = {}
+    for parameter in model.slopes:
+        found.setdefault(parameter.term or parameter.symbol, []).append(parameter)
+    return list(found.values())
+
+
+def _fit_all(work: Work, problem: Problem, additions: list[Addition]) -> None:
+    model, given = problem.model, work.setting.given
+    fits = partition.ColumnFits(work, problem) if work.has_data else None
+    for slopes in filter(None, [*(x.given for x in additions), *(named_subsets(model) if given else ())]):
+        regression = subset_fit(model, slopes)
+        # Writing a fit out is slow, and only formulas in summary figures need it.
+        if (given and named_subsets(model)) or partition.is_pair(model):
+            work.theory.define(*regression.definitions)
+        if fits:
+            fits.record(regression)
+    work.theory.define(*(Definition(x.extra, x.drop) for x in additions))
+    for slopes in named_subsets(model) if given else ():
+        assert given
+        explained, sse = extra_sum(model, slopes, ()), error_sum(model, slopes)
+        work.theory.define(Definition(explained, s.SSTO - sse))
+        given.relate(equal(explained, s.SSTO - sse))
+        if len(slopes) == len(model.slopes) - 1:
+            (b,) = (p.estimate for p in model.slopes if p not in slopes)
+            given.relate(equal(sse, s.SSE + s.MSE * (b / call("s", b)) ** 2))
+
+
+def _what_a_term_adds(work: Work, model: Model, last: Addition) -> None:
+    work.section("What a term adds")
+    work.say("A term's extra sum of squares is the drop in {} when it joins a fit.", s.SSE)
+    if not model.is_large and len(model.slopes) > 1:
+        names = [(Sym("X", column_name(model, p)[2:]), p) for p in model.slopes]
+        work.say(
+            "The brackets list the columns of a fit{}: {}.",
+            ", beside its intercept" * bool(model.intercept),
+            listed([text("{} for {}", symbol, p.label) for symbol, p in names]),
+        )
+    if partition.is_pair(model) and len(last.added) == 1:
+        _by_sums(work, model)
+    elif model.is_simple:
+        work.prove(s.SSTO - s.SSE, model.slopes[0].estimate ** 2 * s.S_XX, "the only slope")
+    elif len(last.added) < model.p:
+        _by_matrices(work, model, last)
+
+
+def _by_sums(work: Work, model: Model) -> None:
+    partition.state_pair(work, model)
+    labels = slope_labels(model)
+    for at in (0, 1):
+        own, other, alone = labels[at], labels[1 - at], [model.slopes[at]]
+        squares, cross = s.corrected(own, own), s.corrected(*labels)
+        first, sse = extra_sum(model, alone, ()), error_sum(model, alone)
+        second = extra_sum(model, [model.slopes[1 - at]], alone)
+        work.theory.define(Definition(first, s.SSTO - sse), Definition(second, sse - s.SSE))
+        rest = s.corrected(other, other) - cross**2 / squares
+        formulas = {
+            first: s.corrected(own, "y") ** 2 / squares,
+            second: model.slopes[1 - at].estimate ** 2 * rest,
+        }
+        if given := work.setting.given:
+            given.relate(equal(first, formulas[first]))
+        for (symbol, formula), reason in zip(formulas.items(), ("fitted alone", "added to it"), strict=True):
+            chain = work.prove(symbol, formula, reason)
+            if work.setting.given and work.knows(formula):
+                chain.evaluate()
+    work.say(
+        "Added second, a predictor is credited only with the part of its variation that the first does not "
+        "explain. If the two are uncorrelated, the order makes no difference."
+    )
+
+
+def _by_matrices(work: Work, model: Model, last: Addition) -> None:
+    partition.split(work, model, last.added, last.name)
+    partition.define_unexplained(work)
+    smaller, gain = s.RESIDUALS.but(name="w"), partition.UNEXPLAINED * partition.LEFT_ESTIMATES
+    chain = work.define(
+        smaller,
+        s.RESPONSES - partition.KEPT * partition.KEPT_SOLVER * s.RESPONSES,
+        "the smaller fit's residuals",
+    )
+    chain.to(gain + s.RESIDUALS, "put in the full fit")
+    square = partition.LEFT_ESTIMATES.T * partition.UNEXPLAINED.T * gain
+    work.prove(smaller.T * smaller, square + s.SSE, "the cross product vanishes")
+    work.say(
+        "So the drop is the sum of squares {}. It is never negative, and it is zero only if the added "
+        "coefficients are. The same holds for any term that joins any fit.",
+        square,
+    )
+
+
+def _extras(work: Work, model: Model, additions: list[Addition]) -> list[float]:
+    """Each as a difference of two fits. The values, if they are all known."""
+    for x in additions:
+        chain = None if model.is_large else work.define(x.extra, x.drop, text("add {}", x.name))
+        if chain and work.knows(x.drop):
+            chain.evaluate()
+        if work.knows(x.extra) and work.value(x.extra) < 0:
+            raise InputError("The given figures make a fit's SSE rise when a term is added, which cannot be.")
+    if not work.knows(*(x.extra for x in additions)):
+        if work.has_numbers:
+            work.say("The given figures do not determine all of these.")
+        return []
+    return [float(work.value(x.extra)) for x in additions]
+
+
+def _missing(work: Work, additions: list[Addition]) -> InputError:
+    given = work.setting.given
+    assert given
+    sums = [x.before for x in additions] + [s.SSE]
+    return given.missing(next(x for x in sums if not work.knows(x)), "the SSE of each smaller fit")
+
+
+def _table(work: Work, additions: list[Addition], note: str) -> None:
+    columns: list[tuple[Cell, list[Expr]]] = [
+        ("SS", [x.extra for x in additions]),
+        (s.F_STAR, [x.f for x in additions]),
+        ("P-value", [x.p_value for x in additions]),
+        (text("Partial {}", s.R2), [x.extra / x.before for x in additions]),
+    ]
+    has_tests = work.knows(s.N, *columns[1][1])
+    shown = [(head, xs) for head, xs in columns if work.knows(*xs) and (has_tests or head != "P-value")]
+    if has_tests:
+        work.value(s.N)
+    rows: list[list[Cell]] = [
+        [x.name, x.hypothesis, tree.as_expr(len(x.added)), *(work.number(xs[at]) for _, xs in shown)]
+        for at, x in enumerate(additions)
+    ]
+    work.table(("Term", s.NULL, "df", *(head for head, _ in shown)), rows, "llr" + "r" * len(shown), (note,))
+
+
+def _sequential(work: Work, model: Model, additions: list[Addition]) -> list[float]:
+    work.section("Sequential sums of squares")
+    work.say("Each term joins those written before it.")
+    found = _extras(work, model, additions)
+    total = s.SSR if model.intercept else s.SSRU
+    if len(additions) > 1 and not model.is_large:
+        chain = work.prove(
+            tree.add(x.extra for x in additions), additions[0].before - s.SSE, "they telescope"
+        )
+        chain.to(total, "the regression sum of squares")
+    _table(
+        work,
+        additions,
+        "Each row tests its hypothesis on the assumption that the later terms' coefficients are zero. "
+        "The tests divide by the full model's MSE.",
+    )
+    return found
+
+
+def _added_last(work: Work, model: Model, additions: list[Addition]) -> list[float]:
+    work.section("Added-last sums of squares")
+    work.say("Each term joins all the others.")
+    found = _extras(work, model, additions)
+    _table(work, additions, "Each row tests its hypothesis in the full model.")
+    return found
+
+
+def _tests(work: Work, model: Model, additions: list[Addition], alpha: float) -> None:
+    last = additions[-1]
+    work.section("Partial {} and partial {}", Sym("F"), s.R2)
+    work.say(
+        "The partial {} statistic is the extra sum of squares per coefficient, over {}. The partial {} is "
+        "the share of the smaller fit's {} that the term removes. For {}, under the hypothesis "
+        "{} in its row:",
+        Sym("F"), s.MSE, s.R2, s.SSE, last.name, s.NULL,
+    )  # fmt: skip
+    if model.is_large:
+        work.theory.define(Definition(s.SSE_REDUCED, last.before))
+        work.say("Let {} be the error sum of squares without it.", s.SSE_REDUCED)
+    before = s.SSE_REDUCED if model.is_large else last.before
+    extra = before - s.SSE if model.is_large else last.extra
+    count, share = tree.as_expr(len(last.added)), Sym("R", "partial", mark="2")
+    statistic = (extra if count == tree.ONE else extra / count) / s.MSE
+    for symbol, formula, reason in (
+        (s.F_STAR, statistic, "the test statistic"),
+        (share, extra / before, "the share removed"),
+    ):
+        chain = work.define(symbol, formula, reason)
+        if work.knows(formula):
+            chain.evaluate()
+    if work.knows(s.N, statistic):
+        decision.decide_f(work, (count, work.number(s.N - model.p)), alpha)
+    else:
+        decision.f_rule(work, (count, s.N - model.p), alpha)
+    if work.knows(s.N, *(x.f for x in additions)):
+        _conclude(work, model, additions, alpha)
+
+
+def _conclude(work: Work, model: Model, additions: list[Addition], alpha: float) -> None:
+    needed = [x for x in additions if work.value(x.p_value) < alpha]
+    work.say(
+        "Added last, {} significant at level {}.",
+        text("{} {}", listed([x.name for x in needed]), "is" if len(needed) == 1 else "are")
+        if needed
+        else "no term is",
+        exactly(decision.decimal(alpha)),
+    )
+    best = max(additions, key=lambda x: work.value(x.extra))
+    if work.knows(best.before):
+        work.say(
+            "The most is added by {}, which removes {}% of the variation in {} that is left without it.",
+            best.name, words(100 * work.value(best.extra / best.before)), model.response_name,
+        )  # fmt: skip

@@ -1,0 +1,187 @@
+"""Indicator variables: the response function of each group or piece, by substitution."""
+
+import numpy as np
+
+from derive.document import Figure, Text, listed, text
+from derive.model.model import Model, Variable
+from derive.model.pieces import Group, Knot, groups_of, indicators_of, knots_of
+from derive.model.problem import Problem
+from derive.notation.formula import written
+from derive.notation.numbers import words
+from derive.notation.polynomials import combination, expanded
+from derive.plots import Layer, Line, Plot, Points
+from derive.steps.work import Work
+from derive.topics.common import case_indicator, fitting
+from derive.topics.common.opening import Worked, begin, finish
+from numeric import tree
+from numeric.errors import InputError
+from numeric.indices import free_indices
+from numeric.tree import Expr, Sym
+from numeric.witness import FLOATS, Evaluator, World
+
+_MOST_DERIVED, _DERIVED_OF_MANY = 6, 3
+_MOST_TABULATED = 200
+_MOST_PLOTTED, _MOST_POINTS, _CURVE_POINTS = 20, 3000, 50
+
+
+def solve(problem: Problem) -> Worked:
+    model = problem.require_linear()
+    indicators = indicators_of(problem.sample, has_data=problem.table is not None)
+    if not indicators:
+        raise InputError(
+            "The model has no indicator. Add a factor such as C(group), a comparison such as I(x > 500), "
+            "or a data column of 0s and 1s."
+        )
+    groups = groups_of(problem.sample, indicators)
+    work = begin(problem)
+    singles = case_indicator.single_cases(problem) if work.has_data else {}
+    knots = [k for k in knots_of(model, groups) if not _sets_one_case_apart(k, list(singles.values()))]
+    _response_functions(work, model, groups)
+    if knots:
+        work.section("Where the pieces meet")
+    for number, knot in enumerate(knots[:_MOST_DERIVED], 1):
+        _at_knot(work, model, knot, Sym("Delta", str(number) if len(knots) > 1 else ""))
+    if len(knots) > _MOST_DERIVED:
+        work.say("The other {} meetings go alike.", len(knots) - _MOST_DERIVED)
+    if not work.has_numbers:
+        return finish(work, "Indicator variables", {})
+    work.section("The fitted functions")
+    answers = {"coefficients": fitting.coefficients(work, model)}
+    fitting.fitted_equation(work, model)
+    rows = [(group.name, _fitted(work, model, group)) for group in groups[:_MOST_TABULATED]]
+    note = text("The first {} of {} groups.", len(rows), len(groups)) if len(rows) < len(groups) else ()
+    work.table(("Where", text("Fitted mean of {}", model.response_name)), rows, "ll", note)
+    if not knots:
+        fitting.interpret(work, model)
+    if work.has_data:
+        work.add(_figure(work, problem, groups, knots))
+    if singles:
+        case_indicator.equals_deletion(work, problem, singles)
+    return finish(work, "Indicator variables", answers)
+
+
+def _sets_one_case_apart(knot: Knot, singles: list[int]) -> bool:
+    return any(len(side.rows) == 1 and side.rows[0] in singles for side in (knot.below, knot.above))
+
+
+def _function(coefficients: dict[Expr, Expr]) -> Expr:
+    """With the intercept in brackets, as each slope is."""
+    bracketed = [
+        tree.Group(c) if x == tree.ONE and isinstance(c, tree.Add) and len(coefficients) > 1 else c
+        for x, c in coefficients.items()
+    ]
+    return combination(bracketed, coefficients)
+
+
+def _response_functions(work: Work, model: Model, groups: list[Group]) -> None:
+    work.section("The response functions")
+    work.say("Put each group's values of the indicators into the mean response.")
+    derived = groups if len(groups) <= _MOST_DERIVED else groups[:_DERIVED_OF_MANY]
+    for number, group in enumerate(derived, 1):
+        function = _function(group.coefficients(model))
+        symbol = Sym("mu", str(number), tuple(free_indices(function)))
+        # A large model's line would be mostly zeros.
+        body = function if model.is_large else group.substituted(model.mean)
+        if free_indices(body) != free_indices(function):
+            body = function
+        work.define(symbol, body, text("where {}", group.name)).to(function, "collect terms").box()
+    if len(derived) < len(groups):
+        work.say("The other {} groups go alike.", len(groups) - len(derived))
+        rows = [(g.name, _function(g.coefficients(model))) for g in groups[len(derived) : _MOST_TABULATED]]
+        work.table(("Where", "Mean response"), rows, "ll")
+    work.say("{}", _likeness(model, groups))
+    if any(variable.contrast for variable in model.variables):
+        work.say(
+            "In effect coding a factor's codes sum to zero over its levels, so each of its coefficients is a "
+            "level's departure from the unweighted average of the levels."
+        )
+
+
+def _likeness(model: Model, groups: list[Group]) -> Text:
+    found = [group.coefficients(model) for group in groups]
+    columns = list(dict.fromkeys(x for own in found for x in own))
+    varying = [x for x in columns if len({own.get(x) for own in found}) > 1]
+    slopes = [x for x in varying if x != tree.ONE]
+    if columns == [tree.ONE]:
+        return text("Each group's response function is a constant: its mean.")
+    if not slopes:
+        return text("Only the intercepts differ, so the response functions are parallel.")
+    return text(
+        "The response functions {} in the coefficient{} of {}.",
+        "differ in their intercepts and" if tree.ONE in varying else "share an intercept, and differ",
+        "s" * (len(slopes) > 1),
+        listed(list(slopes)),
+    )
+
+
+def _at_knot(work: Work, model: Model, knot: Knot, jump: Sym) -> None:
+    place = f"{knot.variable.name} = {written(knot.at)}"
+    work.say("From the piece where {} to that where {}:", knot.below.name, knot.above.name)
+    above, below = (
+        tree.substitute(_function(side.coefficients(model)), {knot.variable.symbol: tree.Group(knot.at)})
+        for side in (knot.above, knot.below)
+    )
+    gap = tree.Group(above) - tree.Group(below)
+    size = expanded(gap)
+    jump = jump.at(*free_indices(gap))
+    work.define(jump, gap, text("their difference at {}", place)).to(size, "cancel").box()
+    if size == tree.ZERO:
+        work.say(
+            "The pieces meet, whatever the parameters: the response function is continuous at {}.", place
+        )
+    elif work.has_numbers and not free_indices(size):
+        estimate = words(work.value(model.at_estimates(size)))
+        work.say(
+            "So at {} the response function jumps by {}, which is estimated as {}.", place, size, estimate
+        )
+    else:
+        work.say("So at {} the response function jumps by {}.", place, size)
+
+
+def _fitted(work: Work, model: Model, group: Group) -> Expr:
+    coefficients = group.coefficients(model)
+    work.verifier.verify(tree.equal(group.substituted(model.mean), _function(coefficients)))
+    parts = []
+    for x, coefficient in coefficients.items():
+        value = work.number(model.at_estimates(coefficient), 5)
+        size = value.operand if isinstance(value, tree.Neg) else value
+        term = combination([size], [x])
+        parts.append(term if size is value else -term)
+    return tree.add(parts)
+
+
+def _figure(work: Work, problem: Problem, groups: list[Group], knots: list[Knot]) -> Figure:
+    model, sample = problem.model, problem.sample
+    used = {node for x in model.regressors for node in x.walk()}
+    numeric = [v for v in model.variables if v.symbol in used and v.symbol not in groups[0].codes]
+    across: Variable | None = knots[0].variable if knots else numeric[0] if numeric else None
+    held = [v for v in numeric if v is not across]
+    fixed: dict[Expr, object] = {b: float(work.value(b)) for b in model.estimates}
+    fixed |= {
+        v.symbol.family: np.full(_CURVE_POINTS, sample.data[v.symbol.family].floats().mean()) for v in held
+    }
+    y = work.calculator.routes.floats(model.response)[0].ravel()
+    stride = -(-len(y) // _MOST_POINTS)
+    layers: list[Layer] = []
+    for at, group in enumerate(groups[:_MOST_PLOTTED]):
+        if across:
+            x = sample.data[across.symbol.family].floats()[group.rows]
+            ends = [
+                float(k.value)
+                for k in knots
+                if k.variable is across and (group is k.below or group is k.above)
+            ]
+            grid = np.linspace(min([x.min(), *ends]), max([x.max(), *ends]), _CURVE_POINTS)
+            fixed[across.symbol.family] = grid
+        else:
+            x, grid = np.full(len(group.rows), at + 1.0), np.linspace(at + 0.7, at + 1.3, _CURVE_POINTS)
+        function = model.at_estimates(_function(group.coefficients(model)))
+        heights = Evaluator(World(fixed), FLOATS).evaluate(function).data.ravel()
+        layers.append(Points(x[::stride], y[group.rows][::stride], group=at))
+        layers.append(Line(grid, np.broadcast_to(heights, grid.shape), group.name, at))
+    caption = text(
+        "The data and the fitted response function of {}{}.",
+        "each group" if len(groups) <= _MOST_PLOTTED else f"the first {_MOST_PLOTTED} groups",
+        text(", at the mean of {}", listed([v.name for v in held])) if held else "",
+    )
+    return Figure((Plot(across.name if across else "group", model.response_name, layers),), caption)

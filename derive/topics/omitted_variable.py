@@ -1,0 +1,205 @@
+"""Leaving predictors out: marginal against partial slopes, and the bias of the short fit."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from derive.model import symbols as s
+from derive.model.meanings import slope_labels
+from derive.model.model import Model, Parameter
+from derive.model.parameters import spelling
+from derive.model.problem import Problem
+from derive.model.regression import Regression
+from derive.model.subsets import subset_fit
+from derive.notation.numbers import words
+from derive.notation.polynomials import combination
+from derive.steps.page import Cell
+from derive.steps.work import Work
+from derive.topics.common import partition
+from derive.topics.common.findings import described
+from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_assumptions
+from derive.topics.common.partition import KEPT_SOLVER, LEFT, LEFT_BETAS, LEFT_ESTIMATES
+from numeric.errors import InputError, suggestion
+from numeric.tree import Expectation, Expr, Sym
+
+_MOST_AUXILIARY_COLUMNS = 4
+
+
+def solve(problem: Problem, *, omit: str | Sequence[str]) -> Worked:
+    model = problem.require_linear()
+    omitted = _omitted(model, omit)
+    kept = [p for p in model.parameters if p not in omitted]
+    if not kept:
+        raise InputError("--omit leaves nothing to fit: keep an intercept or at least one term.")
+    short = replace(subset_fit(model, kept), estimates=tuple(p.estimate.but(accent="tilde") for p in kept))
+    work = begin(problem, "The long model")
+    state_assumptions(work)
+    work.theory.define(*short.definitions)
+    fits = partition.ColumnFits(work, problem) if work.has_data else None
+    if fits:
+        fits.record(short)
+    if partition.is_pair(model) and len(omitted) == 1:
+        biases = _by_sums(work, model, short, omitted[0])
+    elif problem.given is not None:
+        raise InputError(
+            "Summary figures determine the bias only where one of two predictors is left out of a model "
+            "with an intercept. Give the data with --data."
+        )
+    else:
+        _by_matrices(work, model, omitted)
+        biases = _auxiliary_fits(work, fits, kept, omitted) if fits else []
+    answers = _compare(work, model, short, kept, omitted, biases) if work.has_numbers else {}
+    return finish(work, "The bias from an omitted variable", answers)
+
+
+def _omitted(model: Model, omit: str | Sequence[str]) -> list[Parameter]:
+    """Each name is a term, a factor, one column's label, or a parameter."""
+
+    def key(name: str) -> frozenset[str]:
+        parts = re.sub(r"[\s`]", "", name).replace("**", "^").split(":")
+        return frozenset(spelling(re.sub(r"^[CI]\((.*)\)$", r"\1", part)) for part in parts)
+
+    def names(p: Parameter) -> list[str]:
+        return [p.term.name, p.label] if p.term else [p.label]
+
+    wanted = re.findall(r"(?:`[^`]*`|\[[^]]*\]|[^,;])+", omit) if isinstance(omit, str) else omit
+    found: list[Parameter] = []
+    for name in filter(None, map(str.strip, wanted)):
+        matches = (
+            [p for p in model.slopes if name in names(p)]
+            or [p for p in model.slopes if key(name.casefold()) in (key(x.casefold()) for x in names(p))]
+            or [p for p in model.slopes if spelling(name) == spelling(p.name)]
+        )
+        if not matches:
+            choices = list(dict.fromkeys(names(p)[0] for p in model.slopes))
+            hint = suggestion(name, choices) if choices else "The model has no predictor."
+            raise InputError(f"--omit names '{name}', which is not a term of the model. {hint}")
+        found += matches
+    if not found:
+        raise InputError("--omit needs the name of a term to leave out.")
+    return [p for p in model.slopes if p in found]
+
+
+def _by_sums(work: Work, model: Model, short: Regression, omitted: Parameter) -> list[Expr]:
+    assert model.intercept
+    at = 1 - model.slopes.index(omitted)
+    kept, labels = model.slopes[at], slope_labels(model)
+    work.section("How the two predictors are related")
+    partition.state_pair(work, model)
+    means = [s.mean_of(x) for x in name_predictors(work, model)]
+    squares, start, slope = s.corrected(labels[at], labels[at]), Sym("a", "0"), Sym("a", labels[at])
+    work.say("Regress {}, which is left out, on {}.", omitted.label, kept.label)
+    for symbol, formula, reason in (
+        (slope, s.corrected(*labels) / squares, "the auxiliary slope"),
+        (start, means[1 - at] - slope * means[at], "the auxiliary intercept"),
+    ):
+        chain = work.define(symbol, formula, reason)
+        if work.knows(formula):
+            chain.evaluate()
+    work.section("Marginal and partial slopes")
+    work.say(
+        "The short fit has only {}. Its slope is called marginal, and the long fit's partial.", kept.label
+    )
+    short_start, marginal = short.estimates
+    chain = work.define(marginal, s.corrected(labels[at], "y") / squares, "the short fit's slope")
+    expanded = kept.estimate * squares + omitted.estimate * s.corrected(*labels)
+    chain.to(expanded / squares, "the long fit's normal equation")
+    chain.to(kept.estimate + slope * omitted.estimate, "divide").box()
+    if work.has_numbers:
+        chain.evaluate()
+    chain = work.define(short_start, s.mean_of(model.response) - marginal * means[at], "its intercept")
+    chain.to(model.intercept.estimate + start * omitted.estimate, "both fits pass through the means")
+    if work.knows(chain.current):
+        chain.evaluate()
+    work.section("The bias")
+    for estimate, long, weight in ((short_start, model.intercept, start), (marginal, kept, slope)):
+        chain = work.prove(
+            Expectation(estimate),
+            Expectation(long.estimate) + weight * Expectation(omitted.estimate),
+            "the auxiliary coefficient is a constant",
+        )
+        chain.to(long.symbol + weight * omitted.symbol, "the long fit is unbiased").box()
+    work.say(
+        "So the marginal slope has the bias {}. It vanishes only if {} has no effect, or the two "
+        "predictors are uncorrelated.",
+        slope * omitted.symbol, omitted.label,
+    )  # fmt: skip
+    return [start * omitted.estimate, slope * omitted.estimate]
+
+
+def _by_matrices(work: Work, model: Model, omitted: list[Parameter]) -> None:
+    alias, short = Sym("A", shape=("k", "q")), partition.KEPT_ESTIMATES.but(label="S")
+    work.section("Marginal and partial coefficients")
+    partition.split(work, model, omitted, partition.named(omitted))
+    work.define(alias, KEPT_SOLVER * LEFT, "regress each omitted column on those kept")
+    chain = work.define(short, KEPT_SOLVER * s.RESPONSES, "the short fit")
+    related = partition.KEPT_ESTIMATES + alias * LEFT_ESTIMATES
+    chain.to(related + KEPT_SOLVER * s.RESIDUALS, "put in the full fit")
+    chain.to(related, "the normal equations").box()
+    work.section("The bias")
+    chain = work.prove(Expectation(short), Expectation(related), "from above")
+    chain.to(partition.KEPT_BETAS + alias * LEFT_BETAS, "the long fit is unbiased").box()
+    work.say(
+        "So the short fit has the bias {}. It vanishes if the omitted coefficients are zero, or if the "
+        "omitted columns are orthogonal to those kept.",
+        alias * LEFT_BETAS,
+    )
+
+
+def _auxiliary_fits(
+    work: Work, fits: partition.ColumnFits, kept: list[Parameter], omitted: list[Parameter]
+) -> list[Expr]:
+    weights = [[Sym("a", f"{row},{at}") for at in range(len(omitted))] for row in range(len(kept))]
+    for at, parameter in enumerate(omitted):
+        own = tuple(row[at] for row in weights)
+        fits.record(
+            Regression(parameter.regressor, tuple(p.regressor for p in kept), own, Sym("SSE", str(at)))
+        )
+    if len(omitted) <= _MOST_AUXILIARY_COLUMNS:
+        work.say("These are the auxiliary regressions, one to a column, and the omitted terms' estimates.")
+        rows: list[list[Cell]] = [
+            [p.label, *map(work.number, row)] for p, row in zip(kept, weights, strict=True)
+        ]
+        work.table(("Kept", *(p.label for p in omitted)), rows, "l" + "r" * len(omitted))
+        work.show(*(p.estimate for p in omitted), reason="from the long fit")
+    return [combination(row, [p.estimate for p in omitted]) for row in weights]
+
+
+def _compare(
+    work: Work,
+    model: Model,
+    short: Regression,
+    kept: list[Parameter],
+    omitted: list[Parameter],
+    biases: list[Expr],
+) -> dict[str, Any]:
+    def value(expr: Expr) -> float | None:
+        return float(work.value(expr)) if work.knows(expr) else None
+
+    work.section("The two fits compared")
+    rows = list(zip(kept, short.estimates, biases, strict=True))
+    if work.has_data:
+        for parameter, estimate, bias in rows:
+            work.calculator.confirmed(bias, estimate - parameter.estimate)
+    work.table(
+        ("Term", "Short fit", "Long fit", "Estimated bias"),
+        [
+            (p.label, *(work.number(x) if work.knows(x) else "not determined" for x in (b, p.estimate, bias)))
+            for p, b, bias in rows
+        ],
+        "lrrr",
+    )
+    slopes = [row for row in rows if row[0] is not model.intercept] or rows
+    for parameter, estimate, bias in slopes if not model.is_large else ():
+        long, gap = work.value(parameter.estimate), work.value(bias)
+        change = (
+            f"{'raises' if gap > 0 else 'lowers'} {{}} from {words(long)} to {words(work.value(estimate))}"
+        )
+        work.say(
+            "Leaving out {} " + (change if gap else "does not change {}") + "{}.",
+            partition.named(omitted),
+            described(model, parameter),
+            ", which reverses its sign" * (long * (long + gap) < 0),
+        )
+    return {"coefficients": list(map(value, short.estimates)), "bias": list(map(value, biases))}
