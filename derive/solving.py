@@ -1,17 +1,19 @@
 """`derive.solve` and its result."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, is_dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any, Unpack
 
 from derive import render
-from derive.document import Document, Status
+from derive.document import Document, Figure, Status
 from derive.model.problem import Problem
+from derive.model.values import pairs
 from derive.notation.style import KUTNER, Notation
+from derive.notation.variants import notation_for
 from derive.render.files import write_file
 from derive.render.records import step_records
 from derive.topics import find_topic
@@ -50,10 +52,9 @@ class Solution:
     @property
     def steps(self) -> list[SolvedStep]:
         records = step_records(self.document, self.notation)
-        pairs = zip(records, self.document.steps, strict=True)
         return [
             SolvedStep(record["latex"], record["reason"], step.status, step.statement)
-            for record, step in pairs
+            for record, step in zip(records, self.document.steps, strict=True)
         ]
 
     def render(self, format: str = "text") -> str:
@@ -105,4 +106,19 @@ def solve(topic: str, model: str, *, data: object = None, **options: Unpack[Opti
     )
     own = {name: value for name, value in chosen.items() if name not in COMMON}
     worked = import_module(entry.module).solve(problem, **own)
-    return Solution(topic, model, worked.answers, worked.document)
+    notation = KUTNER
+    if chosen.keys() & {"notation", "rename"}:
+        renames = pairs(chosen.get("rename", {}), "rename")
+        notation = notation_for(set(_printed(worked.document)), chosen.get("notation", "kutner"), renames)
+    return Solution(topic, model, worked.answers, worked.document, notation)
+
+
+def _printed(part: object) -> Iterator[Expr]:
+    """Every node of every formula in a document, or in a part of one."""
+    if isinstance(part, Expr):
+        yield from part.walk()
+    elif isinstance(part, Figure):
+        yield from _printed(part.caption)
+    elif isinstance(part, tuple) or is_dataclass(part):
+        for inner in part if isinstance(part, tuple) else vars(part).values():
+            yield from _printed(inner)

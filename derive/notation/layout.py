@@ -119,9 +119,10 @@ class Layout:
             case t.Grid(rows):
                 return Form(b.Matrix(tuple(tuple(map(self._inline.box, cells)) for cells in rows)), Rank.ATOM)
             case t.Rows(entries, index, limit):
+                count = self.notation.spell(limit)
                 top, second, last = (
                     tuple(self._inline.box(_at(entry, index, case)) for entry in entries)
-                    for case in ("1", "2", limit.name + limit.label)
+                    for case in ("1", "2", count.name + count.label)
                 )
                 dots = (b.Glyph(r"\vdots", "⋮", 0.3),) * len(entries)
                 return Form(b.Matrix((top, second, dots, last)), Rank.ATOM)
@@ -171,9 +172,17 @@ class Layout:
                     isinstance(factors[place - 1], t.Num) or isinstance(items[-1], b.Fence)
                 ):
                     box = self.box(bracket_number(factor))
-                items.append(between(factors[place - 1], items[-1], factor, box))
+                items.append(
+                    between(self._spelled(factors[place - 1]), items[-1], self._spelled(factor), box)
+                )
             items.append(box)
         return Form(row(*items), Rank.OPEN if is_open else Rank.FACTORS)
+
+    def _spelled(self, factor: Expr) -> Expr:
+        """A factor's spacing depends on the name that is printed for it."""
+        if isinstance(factor, t.Pow | t.Transpose | t.Inverse):
+            return factor.map(self._spelled)
+        return self.notation.spell(factor) if isinstance(factor, Sym) else factor
 
     def _quotient(self, numerator: Expr, denominator: Expr) -> Form:
         top, bottom = self._inline.form(numerator), self._inline.form(denominator)

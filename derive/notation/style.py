@@ -37,3 +37,33 @@ KUTNER = Notation(
     spell=lambda symbol: symbol,
 )
 """Kutner, Nachtsheim and Neter, Applied Linear Regression Models. The engine's symbols are theirs."""
+
+_HAT_NAMES = {
+    "SSE": ("RSS", ""),
+    "SSTO": ("TSS", ""),
+    "SSTOU": ("TSS", "U"),
+    "SSR": ("SS", "reg"),
+    "SSRU": ("SS", "reg,U"),
+    "MSR": ("MS", "reg"),
+}
+
+
+def _with_hats(symbol: Sym) -> Sym:
+    if symbol.name in ("b", "g") and not symbol.accent:
+        return symbol.but(name="beta" if symbol.name == "b" else "gamma", accent="hat")
+    if symbol.name in _HAT_NAMES:
+        name, label = _HAT_NAMES[symbol.name]
+        return symbol.but(name=name, label=",".join(filter(None, (label, symbol.label))))
+    return Sym("H", "1") if symbol == Sym("H", "a") else symbol
+
+
+HAT = Notation(
+    expectation=Operator(Sym("E"), "()"),
+    variance=Operator(Sym("Var"), "()"),
+    covariance=Operator(Sym("Cov"), "()"),
+    standard_error=Operator(Sym("se"), "()"),
+    estimated_variance=Operator(Sym("Var", accent="hat"), "()"),
+    transpose="T",
+    spell=_with_hats,
+)
+"""An estimate is its parameter with a hat, as in most other books."""

@@ -27,6 +27,7 @@ _GREEK = {
     for name, letter in zip(_NAMES.split(), "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", strict=True)
     for spelling in (name, letter)
 }
+GREEK_NAMES = {glyph.plain: name for name, glyph in _GREEK.items() if name.isascii()}
 GREEK_COMMANDS = {glyph.plain: glyph.latex for glyph in _GREEK.values()}
 _MARKS = {"'": PRIME, "*": Glyph("*", "*", 0.5)}
 

@@ -15,6 +15,8 @@ class Options(TypedDict, total=False):
     given: Pairs
     reference: Pairs
     coding: Literal["treatment", "effect"]
+    notation: Literal["kutner", "hat"]
+    rename: Pairs
     alpha: float
     hypothesis: str
     guess: Pairs
@@ -35,12 +37,14 @@ class Option(NamedTuple):
     choices: tuple[str, ...] = ()
 
 
-COMMON = ("columns", "given", "reference", "coding")
+COMMON = ("columns", "given", "reference", "coding", "notation", "rename")
 OPTIONS = {
     "columns": Option("names", 'the names of the columns of a file with no header: "size, hours"'),
     "given": Option("pairs", 'summary figures in place of data: "sse=94.82, ssr=23.34, n=43"'),
     "reference": Option("pairs", 'a factor\'s reference level: "type=stock"'),
     "coding": Option("text", "how factors are coded (default: treatment)", ("treatment", "effect")),
+    "notation": Option("text", "the symbols (default: kutner)", ("kutner", "hat")),
+    "rename": Option("pairs", 'your own names for symbols: "SSR=SSM, SSTO=SST"'),
     "alpha": Option("probability", "the significance level (default: 0.05)"),
     "hypothesis": Option("text", '"b1 = b2", "b2 = b3 = 0", "b1 + 2*b2 = 1, b3 = 0", "group = 0"'),
     "guess": Option("pairs", 'parameter values to score: "b0=1, b1=2"'),
