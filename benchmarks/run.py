@@ -7,6 +7,8 @@ import shlex
 import subprocess
 import sys
 import time
+from itertools import cycle
+from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -16,7 +18,9 @@ class Case(NamedTuple):
     name: str
     target: float
     arguments: str
-    """What follows `derive`. It runs in an empty folder."""
+    """What follows `derive`. It runs in a folder that holds only `class/`, of 100 submissions."""
+    is_parallel: bool = False
+    """Its work is spread over two cores, so wall time decides."""
 
 
 class Timing(NamedTuple):
@@ -46,9 +50,18 @@ CASES = [
     Case(
         "indicators", 1.5, 'solve indicators "gas ~ temperature * insulation" --data whiteside --format json'
     ),
+    Case("check", 6, 'check class --model "distance ~ speed" --data cars --jobs 2 --format json', True),
     Case("anova", 1.5, f"solve anova {_THREE}"),
     Case("ems", 1.5, f'solve ems {_THREE} --truth "b1=1, b2=1, b3=0, sigma=3"'),
 ]
+
+
+def write_class(folder: Path) -> None:
+    """The gallery's submissions, in turn."""
+    originals = sorted((Path(__file__).resolve().parents[1] / "worked_examples" / "homework").iterdir())
+    folder.mkdir()
+    for number, original in zip(range(100), cycle(originals)):
+        (folder / f"{number}{original.suffix}").write_bytes(original.read_bytes())
 
 
 def _children_cpu() -> float:
@@ -64,7 +77,8 @@ def timed(arguments: list[str], folder: str) -> Timing:
     run = subprocess.run(
         [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
     )
-    if run.returncode:
+    # `derive check` exits with 1 for a class that has a wrong step, and then still prints its reports.
+    if run.returncode and not ("check" in arguments and run.stdout):
         sys.exit(f"{shlex.join(arguments)} failed:\n{run.stderr}")
     return Timing(_children_cpu() - cpu, time.perf_counter() - wall)
 
@@ -94,16 +108,18 @@ def main() -> int:
     names = [case.name for case in CASES]
     if options.rounds < 1 or not set(options.names) <= set(names):
         parser.error(f"Give at least one round, and names from: {', '.join(names)}.")
-    print("Ratios to the floor. CPU time decides, since other programs disturb it less than wall time.")
+    print("Ratios to the floor. CPU time decides, since other programs disturb it less; for check, wall time.")
     print(f"{'case':20}{'floor CPU':>10}{'wall':>8}{'CPU':>8}{'target':>8}")
     missed = False
     with TemporaryDirectory() as folder:
+        write_class(Path(folder, "class"))
         timed(FLOOR, folder)  # Compiles the bytecode.
         for case in CASES:
             if case.name in (options.names or names):
                 floor, ratio = measure(case, options.rounds, folder)
-                verdict = "met" if ratio.cpu <= case.target else "MISSED"
-                missed |= ratio.cpu > case.target
+                is_met = (ratio.wall if case.is_parallel else ratio.cpu) <= case.target
+                verdict = "met" if is_met else "MISSED"
+                missed |= not is_met
                 print(
                     f"{case.name:20}{floor.cpu:8.2f} "
                     f"s{ratio.wall:8.2f}{ratio.cpu:8.2f}{case.target:8.2f}  {verdict}",

@@ -1,0 +1,209 @@
+"""The estimators' sampling distributions and the intervals' coverage: derived, then simulated."""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+
+from derive.document import Figure, text
+from derive.model import symbols as s
+from derive.model.constants import constant_value
+from derive.model.meanings import XTX_INVERSE
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.values import Assignments, parameter_values
+from derive.model.values import Figure as Value
+from derive.notation.numbers import exactly, number, words
+from derive.plots import Bars, Line, Plot
+from derive.steps.work import Work
+from derive.topics.common.decision import decimal, require_error
+from derive.topics.common.findings import described, in_words
+from derive.topics.common.opening import Worked, begin, finish, state_assumptions, state_matrices
+from numeric import tree
+from numeric.errors import InputError
+from numeric.exact import Exact, Floats
+from numeric.fit import ExactFit, QRFit, cross_products
+from numeric.randomness import Stream
+from numeric.simulation import EDGES, T_FREEDOM, Simulation, simulate
+from numeric.tree import Expectation, Relation, Variance, call
+
+_USUAL_RUNS, _USUAL_DRAWS, _MOST_DRAWS = 10_000, 10**7, 10**9
+_MOST_PLOTS = 6
+_LAWS = {
+    "normal": "a normal distribution",
+    "uniform": "a uniform distribution",
+    "exponential": "an exponential distribution",
+    "t": f"a t distribution with {T_FREEDOM} degrees of freedom",
+}
+
+
+def solve(
+    problem: Problem,
+    *,
+    truth: Assignments | None = None,
+    runs: int | None = None,
+    seed: int = 1,
+    errors: str = "normal",
+    alpha: float = 0.05,
+) -> Worked:
+    model = problem.require_linear()
+    runs = _checked_runs(runs, len(problem.require_data("A simulation keeps the predictors' values, so it")))
+    work = begin(problem)
+    state_assumptions(work)
+    multiplier = _derive(work, model, alpha)
+    betas, sigma = _truth(work, model, truth or {})
+    spreads = [
+        float(work.value(call("sqrt", s.SIGMA2 * tree.Entry(XTX_INVERSE, str(at), str(at)))))
+        for at in range(1, model.p + 1)
+    ]
+    design = np.column_stack([column.floats() for column in problem.sample.regressors])
+    found = simulate(design, errors, runs, Stream(seed, "simulate"), multiplier)
+    _confirm(work, problem, found)
+    means, deviations = betas + sigma * found.means, sigma * found.deviations
+
+    work.section("The simulation")
+    work.say(
+        "Keep the predictors as they are. Draw the errors independently from {}, with mean 0 and standard "
+        "deviation {}, add them to the true means, and fit the model. Do this {} times (seed {}).",
+        _LAWS[errors], s.SIGMA, f"{runs:,}", seed,
+    )  # fmt: skip
+    columns = zip(betas, means, spreads, deviations, found.coverage, strict=True)
+    work.table(
+        ("Estimate", "Derived mean", "Simulated", "Derived s.d.", "Simulated", "Coverage"),
+        [(b, *map(number, row)) for b, row in zip(model.estimates, columns, strict=True)],
+        "lrrrrr",
+        text("Coverage is the share of the runs whose interval holds the true value. "
+            "The mean of {} over the runs is {}, beside {}.",
+            s.MSE, number(sigma**2 * found.mean_mse), tree.equal(s.SIGMA2, work.number(s.SIGMA2))),
+    )  # fmt: skip
+    work.add(_histograms(model, found, runs, betas, spreads))
+    gap = np.abs((means - betas) / spreads).max() * math.sqrt(runs)
+    _conclude(work, model, found.coverage, float(gap), runs, alpha, errors)
+    answers = {"means": means, "standard_deviations": deviations, "coverage": found.coverage}
+    return finish(work, "Sampling distributions by simulation", {k: v.tolist() for k, v in answers.items()})
+
+
+def _checked_runs(runs: int | None, rows: int) -> int:
+    if runs is None:
+        return min(_USUAL_RUNS, max(100, _USUAL_DRAWS // rows))
+    if not 2 <= runs <= _MOST_DRAWS // rows:
+        raise InputError(f"--runs must be from 2 to {_MOST_DRAWS // rows} for data with {rows} rows.")
+    return runs
+
+
+def _derive(work: Work, model: Model, alpha: float) -> float:
+    """Returns the intervals' multiplier."""
+    b, weights = s.ESTIMATES, XTX_INVERSE * s.DESIGN.T
+    work.section("What the theory says")
+    state_matrices(work, model)
+    chain = work.prove(b, weights * s.RESPONSES, "the least squares estimator")
+    chain.to(weights * (s.DESIGN * s.BETAS + s.ERRORS), "put in the model")
+    chain.to(s.BETAS + weights * s.ERRORS, "multiply out")
+    work.prove(Expectation(b), s.BETAS, "each error has mean zero").box()
+    chain = work.prove(
+        Variance(b), weights * Variance(s.ERRORS) * s.DESIGN * XTX_INVERSE, "only the errors vary"
+    )
+    chain.to(s.SIGMA2 * XTX_INVERSE, "a common variance, and no correlation").box()
+    work.say(
+        "These hold whatever the shape of the errors' distribution. The intervals rest on more. For "
+        "{}, and likewise for every other parameter:",
+        model.betas[-1],
+    )  # fmt: skip
+    estimate, freedom = model.estimates[-1], s.N - s.P
+    pivot = (estimate - model.betas[-1]) / call("s", estimate)
+    work.cite(Relation(pivot, "~", call("t_law", freedom)), "with normal errors")
+    quantile = call("t", exactly(1 - decimal(alpha) / 2), work.number(freedom))
+    multiplier = work.chain(quantile).evaluate("the multiplier")
+    interval = tree.PlusMinus(estimate, quantile * call("s", estimate))
+    work.say("So {} should hold {} in {}% of samples.", interval, model.betas[-1], _percent(alpha))
+    return multiplier
+
+
+def _percent(alpha: float) -> str:
+    return words(100 * (1 - decimal(alpha)), 8)
+
+
+def _truth(work: Work, model: Model, truth: Assignments) -> tuple[Floats, float]:
+    names = {"sigma": s.SIGMA, "sigma2": s.SIGMA2, "sigma^2": s.SIGMA2}
+    figures = parameter_values(model, truth, "truth", names)
+    spreads = [figures[symbol].value for symbol in (s.SIGMA, s.SIGMA2) if symbol in figures]
+    if len(spreads) > 1 or any(value <= 0 for value in spreads):
+        raise InputError("--truth needs one positive value for sigma, such as sigma=50.")
+    work.section("The truth")
+    if figures:
+        work.let(figures, "let the parameters take these true values")
+    fitted = {p.symbol: p.estimate for p in model.parameters if p.symbol not in figures}
+    if not spreads:
+        require_error(work)
+        fitted[s.SIGMA2] = s.MSE
+    if fitted:
+        # Rounded, so that the printed values given as --truth repeat this very simulation.
+        typed = {symbol: work.number(estimate, 5) for symbol, estimate in fitted.items()}
+        rounded = {symbol: Value(constant_value(value, "the fit"), value) for symbol, value in typed.items()}
+        work.let(rounded, "let the true values be the fitted ones, rounded")
+    return np.array([float(work.value(beta)) for beta in model.betas]), math.sqrt(work.value(s.SIGMA2))
+
+
+def _confirm(work: Work, problem: Problem, found: Simulation) -> None:
+    """The simulation's shortcut against a fit of its first data set in exact arithmetic."""
+    routes, errors = work.calculator.routes, found.first_errors
+    exact = ExactFit(cross_products([*problem.sample.regressors, Exact.of(map(Fraction, errors))]))
+    freedom = len(errors) - problem.model.p
+    disturbed = [QRFit(design, errors) for design in routes.floats(s.DESIGN)[1:]]
+    routes.confirm(
+        [*exact.coefficients, exact.sse / freedom],
+        [
+            [*found.first_estimates, found.first_mse],
+            *([*fit.coefficients, fit.sse / freedom] for fit in disturbed),
+        ],
+    )
+
+
+def _histograms(model: Model, found: Simulation, runs: int, betas: Floats, spreads: list[float]) -> Figure:
+    scores = np.linspace(EDGES[0], EDGES[-1], 121)
+    density = np.exp(-(scores**2) / 2) / math.sqrt(2 * math.pi)
+    plots = [
+        Plot(
+            f"estimate of {described(model, parameter)}",
+            "density",
+            [
+                Bars(beta + spread * EDGES, counts / (runs * spread * np.diff(EDGES)), "simulated"),
+                Line(beta + spread * scores, density / spread, "derived"),
+            ],
+        )
+        for parameter, beta, spread, counts in zip(
+            model.parameters, betas, spreads, found.counts, strict=True
+        )
+    ]
+    which = f"first {_MOST_PLOTS} " * (model.p > _MOST_PLOTS)
+    caption = f"The {which}simulated estimates, and normal curves with the derived means and variances."
+    return Figure(tuple(plots[:_MOST_PLOTS]), (caption,), 3 if model.p in (3, 5) or model.p > 5 else 2)
+
+
+def _conclude(
+    work: Work, model: Model, coverage: Floats, gap: float, runs: int, alpha: float, errors: str
+) -> None:
+    """`gap` is the simulated means' largest distance from the truth, in their own standard errors."""
+    work.section("Conclusion")
+    margin = 3 * math.sqrt(alpha * (1 - alpha) / runs)
+    is_off = np.abs(coverage - (1 - alpha)) > margin
+    off = [
+        described(model, parameter) for parameter, far in zip(model.parameters, is_off, strict=True) if far
+    ]
+    finding = "Every interval's coverage is within that."
+    if off:
+        cause = (
+            "With normal errors the level is exact, so this is chance."
+            if errors == "normal"
+            else ("With errors that are not normal, the level is only approximate.")
+        )
+        finding = f"It is further off for {in_words(off)}. {cause}"
+    work.say(
+        "A simulated mean has a standard error of its own: the derived s.d. over {}. No simulated "
+        "mean is more than {} of these from its true value.",
+        call("sqrt", runs), f"{math.ceil(10 * gap) / 10:.1f}",
+    )  # fmt: skip
+    work.say(
+        "Chance alone seldom moves a coverage more than {} (three standard errors) from {}. {}",
+        f"{margin:.2g}", exactly(1 - decimal(alpha)), finding,
+    )  # fmt: skip

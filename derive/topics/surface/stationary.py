@@ -1,0 +1,186 @@
+"""Where every slope is zero, and whether that is a maximum, a minimum or a saddle."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+from random import Random
+from typing import Any, NamedTuple
+
+from derive.notation.numbers import exactly, number, words
+from derive.notation.symbolic import Bridge, solve
+from derive.steps.work import Work
+from derive.topics.common.findings import in_words
+from derive.topics.surface.kind import classify
+from derive.topics.surface.polynomial import HEIGHT, Surface, Values, at_rest, estimated, matrix, value
+from numeric import tree
+from numeric.tree import Expr, Grid, Inverse, Sym, equal
+
+_HEADER = ("Predictor", "At the stationary point")
+
+
+class Stationary(NamedTuple):
+    point: list[Fraction]
+    kind: str
+    height: Fraction | None
+
+
+def find(work: Work, surface: Surface, values: Values | None) -> Stationary | None:
+    """`values` holds the estimates, and is None where the solution is symbolic."""
+    work.section("The stationary point")
+    # Without numbers, only what holds for parameters in general position is said.
+    random = Random(0)
+    general = {beta: Fraction(random.randrange(1, 10**9)) for beta in surface.estimates}
+    if obstacle := _obstacle(surface, general if values is None else values):
+        work.say("{}", obstacle)
+        return None
+    formulas = _by_elimination(work, surface) if len(surface.point) < 3 else _by_matrices(work, surface)
+    if values is None:
+        classify(work, surface, None)
+        return None
+    solved = matrix(surface.hessian, values).solve(-matrix(tree.column(surface.linear), values))
+    point = [Fraction(str(entry)) for entry in solved.entries()]
+    height = _locate(work, surface, formulas, point, values)
+    return Stationary(point, classify(work, surface, values), height)
+
+
+def _obstacle(surface: Surface, values: Values) -> str:
+    if surface.degree == 1:
+        return (
+            "There is no square or product, so each slope is the same everywhere. The surface is flat "
+            "and tilted, with no stationary point."
+        )
+    if surface.degree > 2:
+        return (
+            "The surface has terms beyond the second order, so setting the slopes to zero gives "
+            "equations that are not linear. They may have several solutions or none, and are not solved here."
+        )
+    rank = matrix(surface.hessian, values).rank()
+    if rank == len(surface.point):
+        return ""
+    rows = list(zip(surface.hessian.rows, surface.linear, strict=True))
+    straight = [
+        name for name, (row, _) in zip(surface.names.values(), rows, strict=True) if set(row) == {tree.ZERO}
+    ]
+    cause = f", since no square or product has {in_words(straight, 'or')} in it" if straight else ""
+    outcome = (
+        "The slopes cannot all be zero at once: the surface is a rising ridge, with no stationary point."
+        if matrix(Grid(tuple((*row, constant) for row, constant in rows)), values).rank() > rank
+        else (
+            "The slopes are zero along a whole line: the surface is a level ridge, with no single "
+            "stationary point."
+        )
+    )
+    return f"The matrix of second derivatives is singular{cause}. {outcome}"
+
+
+def _by_elimination(work: Work, surface: Surface) -> list[Expr]:
+    rests = {x: at_rest(x) for x in surface.point}
+    equations = [equal(tree.substitute(slope, rests), 0) for slope in surface.slopes]
+    formulas = [_cancelled(one, surface) for one in solve(equations, list(rests.values()), surface.estimates)]
+    work.say("At a stationary point every slope is zero. The slopes are linear, so there is one solution:")
+    for rest, formula in zip(rests.values(), formulas, strict=True):
+        work.define(rest, formula, "from those equations").box()
+    work.new_display()
+    for equation, name in zip(equations, surface.names.values(), strict=True):
+        work.prove(equation.left, 0, f"the slope of {name} is zero there")
+    height = work.define(at_rest(HEIGHT), tree.substitute(surface.formula, rests), "the height there")
+    if not surface.estimates:
+        point = {x: value(formula, {}) for x, formula in zip(rests, formulas, strict=True)}
+        height.to(exactly(value(surface.formula, point)), "evaluate")
+    return formulas
+
+
+def _cancelled(formula: Expr, surface: Surface) -> Expr:
+    """Cramer's rule leaves a common factor where a square is missing."""
+    if not isinstance(formula, tree.Div) or isinstance(formula.denominator, tree.Add):
+        return formula
+    bridge = Bridge(surface.estimates)
+    above, below = map(bridge.from_sympy, bridge.to_sympy(formula).cancel().as_numer_denom())
+    return tree.Neg(above.operand / below) if isinstance(above, tree.Neg) else above / below
+
+
+def _by_matrices(work: Work, surface: Surface) -> list[Expr]:
+    k = str(len(surface.point))
+    a, c = Sym("A", shape=(k, k)), Sym("c", shape=(k, "1"))
+    x = Sym("x", shape=(k, "1"))
+    work.say(
+        "At a stationary point every slope is zero. Stacked in a column, the slopes at a point {} "
+        "have the form {}, where {} holds the second derivatives.",
+        x, c + a * x, a,
+    )  # fmt: skip
+    # Proved for any A and c before they are written out, which keeps the proof short.
+    work.define(at_rest(x), -(Inverse(a) * c), "where they are zero").box()
+    work.prove(c + a * at_rest(x), tree.Filled("zeros", x.shape), "every slope is zero there")
+    for slope, constant, row in zip(surface.slopes, surface.linear, surface.hessian.rows, strict=True):
+        products = (entry * one for entry, one in zip(row, surface.point, strict=True))
+        work.verifier.verify(equal(slope, tree.add([constant, *products])))
+    work.new_display()
+    work.define(c, tree.column(surface.linear), "from the slopes")
+    work.define(a, surface.hessian, "from the slopes")
+    solution = -(Inverse(surface.hessian) * tree.column(surface.linear))
+    return [solution]
+
+
+def _locate(
+    work: Work, surface: Surface, formulas: list[Expr], point: list[Fraction], values: Values
+) -> Fraction | None:
+    """Put in the numbers, and return the height there if they determine it."""
+    k = len(point)
+    if not surface.estimates:
+        height: Fraction = value(surface.formula, dict(zip(surface.point, point, strict=True)))
+        if k > 2:
+            typed = list(map(exactly, point))
+            slopes = tree.column(surface.linear) + surface.hessian * tree.column(typed)
+            work.verifier.verify(equal(slopes, tree.column([tree.ZERO] * k)))
+            work.table(_HEADER, zip(surface.names.values(), typed, strict=True), "lr")
+            there = tree.substitute(surface.formula, dict(zip(surface.point, typed, strict=True)))
+            work.define(at_rest(HEIGHT), there, "the height there").to(exactly(height), "evaluate")
+        return height
+    work.say("Put the estimates in place of the parameters.")
+    if k < 3:
+        for x, formula in zip(surface.point, formulas, strict=True):
+            work.define(estimated(x), surface.fitted(formula), surface.names[x]).evaluate()
+            work.box()
+    else:
+        formula = surface.fitted(formulas[0])
+        for at, x in enumerate(surface.point, 1):
+            work.calculator.routes.settle(estimated(x), *[tree.Entry(formula, str(at))] * 2)
+        rows = [(name, number(work.calculator.value(estimated(x)))) for x, name in surface.names.items()]
+        work.table(_HEADER, rows, "lr")
+    routes = work.calculator.routes
+    routes.confirm([[entry] for entry in point], routes.floats(tree.column(map(estimated, surface.point))))
+    if len(values) < len(surface.estimates):
+        return None
+    there = tree.substitute(surface.fitted(surface.formula), {x: estimated(x) for x in surface.point})
+    return work.calculator.value(there)
+
+
+def conclude(work: Work, surface: Surface, found: Stationary, data: Mapping[Sym, Any]) -> None:
+    work.section("Conclusion")
+    coordinates = dict(zip(surface.point, found.point, strict=True))
+    where = in_words([f"{surface.names[x]} is {words(at)}" for x, at in coordinates.items()])
+    there = (
+        ""
+        if found.height is None
+        else (
+            f" There {'the fitted mean of ' * bool(surface.estimates)}{surface.response} is "
+            f"{words(found.height)}."
+        )
+    )
+    saddle = " From it the surface rises in some directions and falls in others." * (found.kind == "saddle")
+    outside = [
+        surface.names[x] for x, column in data.items() if not column.min() <= coordinates[x] <= column.max()
+    ]
+    warning = (
+        f" The point lies outside the observed range of {in_words(outside)}, where the model may not hold."
+        if outside
+        else ""
+    )
+    work.say(
+        "The {}surface has a {} where {}.{}{}{}",
+        "fitted " * bool(surface.estimates),
+        found.kind,
+        where,
+        there,
+        saddle,
+        warning,
+    )
