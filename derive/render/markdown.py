@@ -89,6 +89,9 @@ def _step(set_step: SetStep, room: float, notation: Notation) -> str:
         rows = rf"{continuation.join(line.text for line in lead)} \\ &{rows}"
     if step.reason:
         parts = [part.text if isinstance(part, Strong | Code) else part for part in step.reason]
+        if not isinstance(parts[0], str):
+            # Maths that came first would read as more of the formula.
+            parts = ["(", *parts, ")"]
         layout = Layout(notation, "inline")
         reason = " ".join(
             _words(part) if isinstance(part, str) else _MATHJAX.spell(layout.box(part)) for part in parts
