@@ -182,6 +182,7 @@ def _by_matrices(work: Work, problem: Problem) -> list[Expr]:
     chain = work.prove(d.T * d * Variance(b) * d.T * d, Variance(d.T * s.RESPONSES), "take variances")
     chain.to(s.SIGMA2 * d.T * d, "the errors are uncorrelated")
     sse = Sym("SSE", label)
+    work.suppose(tree.equal(sse, d.T * d), "the auxiliary regression's error sum of squares")
     work.say(
         "Here {} is a number: the error sum of squares {} of {} regressed on the other columns. "
         "So {} has the "
@@ -204,11 +205,11 @@ def _by_matrices(work: Work, problem: Problem) -> list[Expr]:
         factors.append(total / auxiliary.sse)
     explained, factor = Sym("R", label, mark="2"), Sym("VIF", label)
     chain = work.define(explained, 1 - sse / square, text("of {} on the others", first.label))
-    if fits:
+    if fits and not model.is_large:
         chain.evaluate()
     chain = work.define(factor, (s.SIGMA2 / sse) / (s.SIGMA2 / square), "the ratio of the two variances")
     chain.to(1 / (1 - explained), "one over the tolerance").box()
-    if fits:
+    if fits and not model.is_large:
         chain.evaluate(second=_from_inverse(model, 0))
     work.say(
         "The tolerance {} is the share of the predictor's variation that the others do not explain. "

@@ -18,6 +18,8 @@ from numeric.errors import InputError
 from numeric.tree import Definition, Expr, Relation, Sym, call, equal
 
 _MOST_BETAS_LISTED = 3
+_SSE_WITHOUT = Sym("SSE", "K")
+_SMALLER_RESIDUALS = s.RESIDUALS.but(name="w")
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,13 @@ def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
     return finish(work, "Extra sums of squares", known)
 
 
+def _is_brief(model: Model) -> bool:
+    """Whether to name fits by their terms: a list of columns would be long, or would depend on the coding."""
+    return model.is_large or (
+        len(model.terms) > 1 and any(v.contrast for v in model.variables) and model.p > 3
+    )
+
+
 def _terms(model: Model) -> list[list[Parameter]]:
     """The slopes of each term. In an equation, each parameter is a term."""
     found: dict[object, list[Parameter]] = {}
@@ -120,7 +129,7 @@ def _fit_all(work: Work, problem: Problem, additions: list[Addition]) -> None:
 def _what_a_term_adds(work: Work, model: Model, last: Addition) -> None:
     work.section("What a term adds")
     work.say("A term's extra sum of squares is the drop in {} when it joins a fit.", s.SSE)
-    if not model.is_large and len(model.slopes) > 1:
+    if not _is_brief(model) and len(model.slopes) > 1:
         names = [(Sym("X", column_name(model, p)[2:]), p) for p in model.slopes]
         work.say(
             "The brackets list the columns of a fit{}: {}.",
@@ -164,7 +173,7 @@ def _by_sums(work: Work, model: Model) -> None:
 def _by_matrices(work: Work, model: Model, last: Addition) -> None:
     partition.split(work, model, last.added, last.name)
     partition.define_unexplained(work)
-    smaller, gain = s.RESIDUALS.but(name="w"), partition.UNEXPLAINED * partition.LEFT_ESTIMATES
+    smaller, gain = _SMALLER_RESIDUALS, partition.UNEXPLAINED * partition.LEFT_ESTIMATES
     chain = work.define(
         smaller,
         s.RESPONSES - partition.KEPT * partition.KEPT_SOLVER * s.RESPONSES,
@@ -183,7 +192,7 @@ def _by_matrices(work: Work, model: Model, last: Addition) -> None:
 def _extras(work: Work, model: Model, additions: list[Addition]) -> list[float]:
     """Each as a difference of two fits. The values, if they are all known."""
     for x in additions:
-        chain = None if model.is_large else work.define(x.extra, x.drop, text("add {}", x.name))
+        chain = None if _is_brief(model) else work.define(x.extra, x.drop, text("add {}", x.name))
         if chain and work.knows(x.drop):
             chain.evaluate()
         if work.knows(x.extra) and work.value(x.extra) < 0:
@@ -210,6 +219,8 @@ def _table(work: Work, additions: list[Addition], note: str) -> None:
         (text("Partial {}", s.R2), [x.extra / x.before for x in additions]),
     ]
     has_tests = work.knows(s.N, *columns[1][1])
+    if _is_brief(additions[0].model):
+        columns.insert(0, (text("{} without", s.SSE), [x.before for x in additions]))
     shown = [(head, xs) for head, xs in columns if work.knows(*xs) and (has_tests or head != "P-value")]
     if has_tests:
         work.value(s.N)
@@ -225,7 +236,7 @@ def _sequential(work: Work, model: Model, additions: list[Addition]) -> list[flo
     work.say("Each term joins those written before it.")
     found = _extras(work, model, additions)
     total = s.SSR if model.intercept else s.SSRU
-    if len(additions) > 1 and not model.is_large:
+    if len(additions) > 1 and not _is_brief(model):
         chain = work.prove(
             tree.add(x.extra for x in additions), additions[0].before - s.SSE, "they telescope"
         )
@@ -256,11 +267,14 @@ def _tests(work: Work, model: Model, additions: list[Addition], alpha: float) ->
         "{} in its row:",
         Sym("F"), s.MSE, s.R2, s.SSE, last.name, s.NULL,
     )  # fmt: skip
-    if model.is_large:
-        work.theory.define(Definition(s.SSE_REDUCED, last.before))
-        work.say("Let {} be the error sum of squares without it.", s.SSE_REDUCED)
-    before = s.SSE_REDUCED if model.is_large else last.before
-    extra = before - s.SSE if model.is_large else last.extra
+    if _is_brief(model):
+        work.theory.define(Definition(_SSE_WITHOUT, last.before))
+        if len(last.added) < model.p:
+            work.suppose(equal(_SSE_WITHOUT, _SMALLER_RESIDUALS.T * _SMALLER_RESIDUALS), "the fit without it")
+        else:
+            work.suppose(equal(_SSE_WITHOUT, last.before), "the fit without it")
+    before = _SSE_WITHOUT if _is_brief(model) else last.before
+    extra = before - s.SSE if _is_brief(model) else last.extra
     count, share = tree.as_expr(len(last.added)), Sym("R", "partial", mark="2")
     statistic = (extra if count == tree.ONE else extra / count) / s.MSE
     for symbol, formula, reason in (
