@@ -53,6 +53,11 @@ CASES = [
     Case("check", 6, 'check class --model "distance ~ speed" --data cars --jobs 2 --format json', True),
     Case("anova", 1.5, f"solve anova {_THREE}"),
     Case("ems", 1.5, f'solve ems {_THREE} --truth "b1=1, b2=1, b3=0, sigma=3"'),
+    Case(
+        "ems-design",
+        2.5,
+        'solve ems "yield ~ nitrogen * phosphate * potassium" --data npk --random potassium',
+    ),
 ]
 
 
@@ -108,7 +113,7 @@ def main() -> int:
     names = [case.name for case in CASES]
     if options.rounds < 1 or not set(options.names) <= set(names):
         parser.error(f"Give at least one round, and names from: {', '.join(names)}.")
-    print("Ratios to the floor. CPU time decides, since other programs disturb it less; for check, wall time.")
+    print("Ratios to the floor. CPU time decides, as other programs disturb it less; for check, wall time.")
     print(f"{'case':20}{'floor CPU':>10}{'wall':>8}{'CPU':>8}{'target':>8}")
     missed = False
     with TemporaryDirectory() as folder:

@@ -24,5 +24,7 @@ class Assumptions:
     """The factor of each 0/1 variable. No case is at two levels of one factor."""
     counts: frozenset[Sym] = frozenset({Sym("n")})
     """The limits that a sum may run to: the whole range of an index."""
+    axes: Mapping[str, Sym] = field(default_factory=dict)
+    """In a balanced design, the count that belongs to each index."""
     whole_matrices: bool = False
     """Treat matrices as noncommuting letters, for any size, rather than entry by entry."""

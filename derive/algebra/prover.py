@@ -6,6 +6,7 @@ from functools import partial
 from derive.algebra import sums
 from derive.algebra.assumptions import Assumptions
 from derive.algebra.atoms import Delta
+from derive.algebra.averages import Averages
 from derive.algebra.normal_form import NormalForms, minus
 from derive.algebra.rational import ZERO, NoProof, Rational
 from derive.algebra.signs import sign_cases
@@ -20,6 +21,7 @@ class Prover:
     def __init__(self, assumptions: Assumptions) -> None:
         self._forms = forms = NormalForms(assumptions)
         self._field = forms.field
+        self._averages = Averages(assumptions) if assumptions.axes else None
         for equation in assumptions.equations:
             # An equation that cannot be used costs proofs, never soundness.
             with suppress(NoProof):
@@ -38,6 +40,8 @@ class Prover:
         False means only that there is no proof. Two different free indices name two different cases.
         As in calculus, a power with a symbolic exponent, other than a count, needs a positive base.
         """
+        if self._averages and self._averages.proves(left, right):
+            return True
         distinct = free_indices(left) | free_indices(right)
         self._field.reuse_indices()
         try:

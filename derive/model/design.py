@@ -16,6 +16,8 @@ from numeric.tree import DOT, Definition, Expr, Sum, Sym
 
 Slots = tuple[int, ...]
 """Positions in Y's subscript. A source of variation is the slots of its factors, its parents included."""
+Contrast = list[tuple[int, Slots]]
+"""A combination of means: each one's weight, and the slots that it keeps."""
 
 LETTERS = "ijklmqrtuvw"
 MOST_FACTORS = 8
@@ -52,11 +54,16 @@ class Design:
 
     def own(self, source: Slots) -> Slots:
         """The source's slots other than those that it is nested in."""
-        return tuple(slot for slot in source if not any(slot in self.parents(other) for other in source))
+        outer = set[int]().union(*map(self.parents, source))
+        return tuple(slot for slot in source if slot not in outer)
 
     def parents(self, slot: int) -> set[int]:
-        holding = [set(source) for source in self.sources if slot in source]
-        return set.intersection(*holding) - {slot} if holding else set()
+        return self._parents[slot]
+
+    @cached_property
+    def _parents(self) -> list[set[int]]:
+        holding = ([set(source) for source in self.sources if slot in source] for slot in self.slots)
+        return [set.intersection(*sets) - {slot} if sets else set() for slot, sets in enumerate(holding)]
 
     def is_random(self, source: Slots) -> bool:
         return not self.random.isdisjoint(source)
@@ -117,7 +124,7 @@ class Design:
     def others(self, source: Slots) -> Slots:
         return tuple(slot for slot in self.slots if slot not in source)
 
-    def contrast(self, source: Slots) -> list[tuple[int, Slots]]:
+    def contrast(self, source: Slots) -> Contrast:
         """The signs and the kept indices of the means whose sum estimates an effect."""
         dropped = sorted(
             subsets(self.own(source)), key=lambda chosen: (len(chosen), [-slot for slot in chosen])
@@ -127,7 +134,7 @@ class Design:
         ]
 
     @cached_property
-    def residual_contrast(self) -> list[tuple[int, Slots]]:
+    def residual_contrast(self) -> Contrast:
         weights = {self.slots: 1, (): -1}
         for sign, kept in (term for source in self.sources for term in self.contrast(source)):
             weights[kept] = weights.get(kept, 0) - sign
@@ -135,7 +142,7 @@ class Design:
             ((weight, kept) for kept, weight in weights.items() if weight), key=lambda term: -len(term[1])
         )
 
-    def deviation(self, symbol: Sym, contrast: list[tuple[int, Slots]]) -> Expr:
+    def deviation(self, symbol: Sym, contrast: Contrast) -> Expr:
         means = ((weight, self.mean(symbol, kept)) for weight, kept in contrast)
         sized = ((weight, mean if abs(weight) == 1 else abs(weight) * mean) for weight, mean in means)
         return tree.add(term if weight > 0 else -term for weight, term in sized)
@@ -160,11 +167,13 @@ class Design:
     def error_freedom(self) -> Expr:
         if not self.is_balanced:
             return TOTAL_COUNT - self.counts[0]
-        everything = [chosen for chosen in subsets(self.slots[:-1]) if chosen]
-        if self.slots[:-1] in self.sources and not any(self.slots[-1] in source for source in self.sources):
-            return self.size(everything[-1]) * (self.counts[-1] - 1)
-        if len(self.slots) == 2 and len(self.sources) == 2:
-            return (self.counts[0] - 1) * (self.counts[1] - 1)
+        # Where the residual is built like one effect, so are its degrees of freedom.
+        whole = tuple(x for x in self.slots if all(x in kept for _, kept in self.residual_contrast))
+        signs = {((-1) ** len(over), self.others(over)) for over in subsets(self.others(whole))}
+        if set(self.residual_contrast) == signs:
+            return tree.multiply(
+                [*(self.counts[x] for x in whole), *(self.counts[x] - 1 for x in self.others(whole))]
+            )
         return tree.add(
             [
                 self.size(self.slots),
@@ -231,6 +240,7 @@ class Design:
             noises=noises,
             positive=(s.SIGMA2,),
             counts=frozenset(count.family for count in self.counts),
+            axes=dict(zip(LETTERS, self.counts, strict=False)) if self.is_balanced else {},
         )
         return Theory(assumptions)
 

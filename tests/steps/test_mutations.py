@@ -51,7 +51,11 @@ SOLUTIONS = [
     ("simulate", "y ~ x1", {"runs": 10}),
     ("ems", "y ~ x1 + x2", {}),
     ("ems", "y ~ group", {"random": "group"}),
-    ("ems", "y ~ A + B", {"random": "B", "data": {"y": DATA["y"][:6], "A": list("aaabbb"), "B": list("uvwuvw")}}),
+    (
+        "ems",
+        "y ~ A + B",
+        {"random": "B", "data": {"y": DATA["y"][:6], "A": list("aaabbb"), "B": list("uvwuvw")}},
+    ),
 ]
 """A topic, a model and options. The data are DATA unless the options give others, which should be few."""
 MUTANTS_OF_A_KIND = 3

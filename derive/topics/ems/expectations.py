@@ -1,0 +1,144 @@
+"""A design's expected mean squares: put the model into each mean, cancel, and take expectations."""
+
+from derive.document import text
+from derive.model import symbols as s
+from derive.model.design import TOTAL_COUNT, Design, Slots
+from derive.steps.work import Work
+from derive.topics.ems.pieces import (
+    AVERAGE_SIZE,
+    Term,
+    expected,
+    model_mean,
+    over,
+    pieces,
+    signed,
+    squared_sizes,
+    times,
+)
+from numeric import tree
+from numeric.tree import Expectation as E
+from numeric.tree import Expr, Group
+
+MOST_MEANS_WRITTEN_OUT = 8
+_MOST_TERMS_WRITTEN_OUT = 7
+_UNCORRELATED = "the terms are uncorrelated, so cross products have mean zero"
+
+
+def put_model_in(work: Work, design: Design, means: list[Slots]) -> None:
+    for kept in means:
+        chain = work.chain(design.mean(design.observation(), kept))
+        if len(design.sources) <= _MOST_TERMS_WRITTEN_OUT:
+            chain.to(model_mean(design, kept, cancelled=False), "average the model")
+        reason = "drop what sums to zero" if chain.is_started else "average the model"
+        chain.to(model_mean(design, kept, cancelled=True), reason)
+
+
+def _grouped(parts: dict[Term, Expr]) -> Expr:
+    is_alone = len(parts) == 1
+    return tree.add(x if is_alone or not isinstance(x, tree.Add) else Group(x) for x in parts.values())
+
+
+def _cancel(work: Work, source: Term) -> None:
+    work.prove(source.deviation, _grouped(pieces(source)), "put in the means, and cancel")
+    work.new_display()
+
+
+def _expected_piece(source: Term, term: Term) -> Expr:
+    """E{Σ piece²}, where the sum is over the source's own indices."""
+    averaged = tuple(slot for slot in term.slots if slot not in source.slots)
+    return over(source.freedom * term.variance, source.design.size(averaged))
+
+
+def _take_expectation(work: Work, source: Term, term: Term, piece: Expr) -> None:
+    design, means = source.design, term.within(source.contrast)
+    chain = work.chain(E(design.summed(piece**2, source.slots)))
+    squares = signed([(weight, E(design.mean(term.effect, kept) ** 2)) for weight, kept in means])
+    chain.to(design.summed(squares, source.slots), "multiply out and sum" if means[1:] else "term by term")
+    variances = signed([(weight, term.variance_of_mean(kept)) for weight, kept in means])
+    chain.to(design.size(source.slots) * variances, "the variance of each mean")
+    chain.to(_expected_piece(source, term), "collect")
+
+
+def _divide(work: Work, source: Term) -> None:
+    chain = work.prove(
+        E(source.mean_square), E(source.sum_of_squares) / source.freedom, "divide by the degrees of freedom"
+    )
+    chain.to(expected(list(pieces(source))), "from above").box()
+    work.new_display()
+
+
+def _collected(source: Term) -> Expr:
+    """E{SS}, with each piece's expectation put in."""
+    design = source.design
+    return tree.add(
+        times(term.cases, source.freedom * term.variance)
+        if term.is_random
+        else design.weighted_sum(source.slots, piece**2)
+        for term, piece in pieces(source).items()
+    )
+
+
+def in_full(work: Work, source: Term) -> None:
+    design, parts = source.design, pieces(source)
+    _cancel(work, source)
+    if not design.is_balanced:
+        _unbalanced(work, source)
+        return
+    for term, piece in parts.items():
+        if term.is_random:
+            _take_expectation(work, source, term, piece)
+    work.new_display()
+    sums = {term: design.summed(piece**2, source.slots) for term, piece in parts.items()}
+    separate = tree.add(times(source.cases, E(x) if term.is_random else x) for term, x in sums.items())
+    chain = work.prove(
+        E(source.sum_of_squares), separate, _UNCORRELATED if len(parts) > 1 else "square and sum"
+    )
+    chain.to(_collected(source), "from above")
+    _divide(work, source)
+
+
+def in_short(work: Work, source: Term, *, with_means: bool) -> None:
+    if with_means:
+        _cancel(work, source)
+        work.prove(E(source.sum_of_squares), _collected(source), "square, sum and take expectations")
+        _divide(work, source)
+    else:
+        work.prove(E(source.mean_square), expected(list(pieces(source))), "by the same steps").box()
+
+
+def _unbalanced(work: Work, source: Term) -> None:
+    design, parts = source.design, pieces(source)
+    groups, size = design.counts
+    sums = {term: design.weighted_sum(source.slots, piece**2) for term, piece in parts.items()}
+    results = []
+    for term, total in sums.items():
+        if not term.is_random:
+            results.append(total)
+            continue
+        each, overall = (design.mean(term.effect, kept) for kept in ((0,), ()))
+        within = design.weighted_sum((0,), E(each**2))
+        if source.is_error:
+            split = design.summed(E(term.effect**2), design.slots) - within
+            variances = TOTAL_COUNT * s.SIGMA2 - design.weighted_sum((0,), s.SIGMA2 / size)
+        else:
+            split = within - TOTAL_COUNT * E(overall**2)
+            variances = (
+                design.weighted_sum((0,), s.SIGMA2 / size) - TOTAL_COUNT * (s.SIGMA2 / TOTAL_COUNT)
+                if term.is_error
+                else TOTAL_COUNT * term.variance - squared_sizes(design) * term.variance
+            )
+        chain = work.prove(E(total), split, "multiply out and sum").to(variances, "the variance of each mean")
+        if term.is_error:
+            chain.to(source.freedom * s.SIGMA2, "collect")
+        else:
+            size_formula = (TOTAL_COUNT - squared_sizes(design)) / (groups - 1)
+            work.define(AVERAGE_SIZE, size_formula, text("it would be {} with equal groups", s.N))
+            work.prove(E(total), AVERAGE_SIZE * source.freedom * term.variance, "collect")
+        results.append(times(term.cases, source.freedom * term.variance))
+    work.new_display()
+    separate = tree.add(E(total) if term.is_random else total for term, total in sums.items())
+    chain = work.prove(
+        E(source.sum_of_squares), separate, _UNCORRELATED if len(parts) > 1 else "square and sum"
+    )
+    chain.to(tree.add(results), "from above")
+    _divide(work, source)

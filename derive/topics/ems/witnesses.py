@@ -1,0 +1,108 @@
+"""What a design's steps are checked on, and where its numbers come from."""
+
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+
+from derive.model import symbols as s
+from derive.model.design import Design, Slots
+from derive.model.experiment import Experiment, Observations
+from derive.model.layout import Layout, filled
+from derive.model.setting import Setting
+from derive.model.standins import GENERATED
+from derive.steps.verifier import VerificationError, Verifier
+from derive.steps.work import Work
+from numeric.cells import Cells
+from numeric.exact import Exact
+from numeric.routes import Routes
+from numeric.tree import Relation
+from numeric.witness import FLOATS, Comparison, Evaluator
+from numeric.witness.values import aligned
+
+_TOLERANCE = 1e-9
+_WITNESS_LEVELS = {2: (4, 5), 3: (3, 4, 2), 4: (3, 4, 2, 2), 5: (3, 2, 3, 2, 2)}
+"""By the number of indices; beyond these, two each. An expectation costs the square of the cases."""
+
+
+class DesignVerifier(Verifier):
+    """Evaluates in floats, since balls are too slow for so many arrays. The responses lie in [0, 1]."""
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        self._floats = Evaluator(setting.world(), FLOATS)
+
+    def compare(self, equation: Relation) -> Comparison:
+        (left, right), _ = aligned([self._floats.evaluate(side) for side in (equation.left, equation.right)])
+        gap = float(np.max(np.abs(left - right) / (1 + np.abs(left))))
+        return Comparison("agree", gap) if gap < _TOLERANCE else Comparison("differ")
+
+    def assumptions(self, equation: Relation) -> tuple[str, ...]:
+        errors = super().assumptions(equation)
+        has_effects = bool(errors) and len(self.setting.theory.noises) > 1
+        return (
+            errors + ("the random terms have mean zero, and are uncorrelated with one another",) * has_effects
+        )
+
+
+def _corner(design: Design, data: Observations | None) -> Layout:
+    """The first few levels of each factor."""
+    most = np.array(_WITNESS_LEVELS.get(len(design.slots), (2,) * len(design.slots)))
+    if data is None:
+        random, positions = Random(0), np.indices(tuple(most)).reshape(len(most), -1)
+        return filled(design, positions, [Fraction(random.randrange(1000), 1000) for _ in positions.T])
+    positions = data.positions.copy()
+    if not design.is_balanced:
+        # The largest groups, cut to different sizes, so that the corner is unbalanced too.
+        positions[0] = np.argsort(np.argsort(-np.bincount(positions[0]), kind="stable"))[positions[0]]
+    lost = 0 if design.is_balanced else np.outer([0, 1], positions[0])
+    rows = np.flatnonzero((positions + lost < most[:, None]).all(axis=0))
+    values = data.responses.take(rows).fractions()
+    low, high = min(values), max(values)
+    return filled(design, positions[:, rows], [(value - low) / (high - low or 1) for value in values])
+
+
+def start(experiment: Experiment) -> Work:
+    design, data, theory = experiment.design, experiment.data, experiment.design.theory()
+    corner, checked_on, routes = _corner(design, data), GENERATED, None
+    if data:
+        used, rows = corner.positions.shape[1], len(data.responses)
+        checked_on = data.name if used == rows else f"{used} of the {rows:,} rows of {data.name}"
+        sizes = zip(design.counts, data.positions.max(axis=1).tolist(), strict=True)
+        routes = Routes({count.family: Fraction(last + 1) for count, last in sizes}, theory.definitions)
+        if not design.is_balanced:
+            routes.assign(design.counts[1].family, Exact.of(np.bincount(data.positions[0]).tolist()))
+    elif experiment.figures:
+        routes = Routes({}, theory.definitions)
+    work = Work(
+        Setting(
+            theory, corner.values, lambda family: design.lengths(family, corner.sizes), checked_on, routes
+        )
+    )
+    work.verifier = DesignVerifier(work.setting)
+    return work
+
+
+def record_squares(routes: Routes, design: Design, cells: Cells, responses: Exact) -> None:
+    """Exactly from the cell totals, and in floats from the deviations that define them."""
+    forms = {design.sum_of_squares(source): design.contrast(source) for source in design.sources}
+    forms |= {s.SSE: design.residual_contrast, s.SSTO: [(1, design.slots), (-1, ())]}
+    y = design.observation().but(indices=("i",))
+    # A shift changes no sum of squares, and spares the floats a large common part.
+    routes.assign(y.family, responses - responses[0])
+    runs = [cells.float_squares(list(forms.values()), run.ravel()) for run in routes.floats(y)]
+    exact = cells.exact_squares(list(forms.values()), responses)
+    for at, symbol in enumerate(forms):
+        routes.record(symbol, exact[at], [run[at] for run in runs])
+
+
+def confirm_by_traces(design: Design, cells: Cells, table: dict[Slots, dict[Slots, Fraction]]) -> None:
+    """`table` has each variance's coefficient in each expected mean square. The error has every slot."""
+    random = {x: design.centered_slots(x) for x in design.sources if design.is_random(x)} | {design.slots: ()}
+    for source, coefficients in table.items():
+        form = design.residual_contrast if source == design.slots else design.contrast(source)
+        freedom, rows = cells.trace(form, design.slots), cells.trace([(1, ())], ())
+        for term, centered in random.items():
+            expected = float(coefficients.get(term, 0))
+            if abs(cells.trace(form, term, centered) / freedom - expected) > _TOLERANCE * rows:
+                raise VerificationError(f"a trace on the design does not confirm the coefficient {expected}")
