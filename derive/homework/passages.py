@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Kind = Literal["prose", "maths", "plain", "part", "fault"]
+
 
 @dataclass(frozen=True)
 class Passage:
-    kind: Literal["prose", "maths", "plain", "part", "fault"]
+    kind: Kind
     """`maths` is one LaTeX formula or display, with macros expanded. `plain` is text in which formulas
     are not marked. `part` starts a lettered part. A `fault` could not be read, and its text says why."""
     text: str
     lines: tuple[int, ...]
     """The source line of each character of the text."""
+    is_display: bool = False
+    """Maths that is set on lines of its own."""
 
 
 @dataclass(frozen=True)

@@ -82,7 +82,7 @@ def test_a_macros_body_takes_the_line_of_its_use():
 def test_latex_that_is_skipped():
     text = r"""\title{$z=0$}\input{macros}\begin{document}\section{On $z=1$} % $z=2$
     \verb|$z=3$| \begin{verbatim}$z=4\end{verbatim} \iffalse $z=5 \iff 1$ \fi
-    \begin{tabular}{c}$z=6$\end{tabular} \emph{Let} $a=b$\end{document} $z=7$"""
+    \begin{figure}[h]$z=6$\end{figure} \emph{Let} $a=b$\end{document} $z=7$"""
     assert maths(text) == ["a=b"]
     assert words(text, ".tex", "prose").split() == ["Let"]
 
@@ -90,7 +90,7 @@ def test_latex_that_is_skipped():
 def test_markdown_that_is_skipped():
     text = (
         "---\ntitle: $z=0$\nheader-includes:\n  - \\newcommand{\\y}{b}\n---\n# On $z=1$\n"
-        "```{r}\nd$z=d$y\n```\n`$z=2$` <!-- $z=3$ -->\n\n| $z=4$ |\n|---|\n| $z=5$ |\n\n"
+        "```{r}\nd$z=d$y\n```\n`$z=2$` <!-- $z=3$ -->\n\n| z=4 |\n|---|\n| z=5 |\n\n"
         "From $5 to $10. **Let** $ a = \\y $.\n\n```math\nc=95%\n```\n> $$\n> e=f\n> $$\n"
     )
     assert maths(text, ".Rmd") == ["a = b", r"c=95\%", "e=f"]

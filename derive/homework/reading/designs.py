@@ -4,15 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from derive.homework.grammar.parser import UNSTATED
-from derive.homework.reading.names import with_indices
+from derive.homework.grammar.parsing import UNSTATED
+from derive.homework.reading.names import variance_label, with_indices
 from derive.homework.reading.statements import Statement
 from derive.model.design import LETTERS, MOST_FACTORS, Design
 from derive.model.model import Model
 from numeric import tree
 from numeric.tree import DOT, Sym
-
-_RANDOM_LABELS = {"tau": "alpha", "mu": "alpha", "tau beta": "alpha beta", "A": "alpha", "B": "beta"}
 
 
 def _subscripts(statements: Sequence[Statement]) -> list[tuple[str, ...]]:
@@ -32,19 +30,17 @@ def slots_of_indices(statements: Sequence[Statement]) -> dict[str, int]:
     }
 
 
-def variance_label(label: str) -> str:
-    return _RANDOM_LABELS.get(label, label)
-
-
 def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
     nodes = [node for statement in statements for node in statement.nodes()]
     symbols = [node for node in nodes if isinstance(node, Sym)]
     subscripts = _subscripts(statements)
     factors = list(model.levels)
     # A full stop after Y_i ends a sentence more often than it marks a total.
-    if not any(indices[1:] != (DOT,) or factors for indices in subscripts) and not (
-        factors and any(re.fullmatch("(SS|MS)(T[Rr]|[ABC]+)", x.name) for x in symbols)
-    ):
+    has_dots = any(x[1:] != (DOT,) and set(x) != {DOT} for x in subscripts) or any(
+        x.name in "yY" and x.accent == "bar" and re.fullmatch(r"[ij]\.", x.label) for x in symbols
+    )
+    names_sources = any(re.fullmatch("(SS|MS)(T[Rr]|[ABC]+)", x.name) for x in symbols)
+    if not (has_dots or (factors and (subscripts or names_sources))):
         return None
     widths = Counter(len(indices) for indices in subscripts).most_common(1)
     width = min(widths[0][0] if widths else len(factors) + 1, MOST_FACTORS + 1)
@@ -59,11 +55,12 @@ def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
     counts = [Sym(name) for name in "abcdfghm"[:count]] + [Sym("n")] * (width - count)
     slots, stated = slots_of_indices(statements), set()
     for node in nodes:
-        if isinstance(node, tree.Sum) and isinstance(node.limit, Sym) and node.limit != UNSTATED:
-            if (slot := slots.get(node.index, width)) < width and slot not in stated:
-                stated.add(slot)
-                limit = with_indices(node.limit)
-                counts[slot] = limit.at("i") if limit.indices and (slot, width) == (1, 2) else limit.at()
+        if not (isinstance(node, tree.Sum) and isinstance(node.limit, Sym) and node.limit != UNSTATED):
+            continue
+        if (slot := slots.get(node.index, width)) < width and slot not in stated:
+            stated.add(slot)
+            limit = with_indices(node.limit)
+            counts[slot] = limit.at("i") if limit.indices and (slot, width) == (1, 2) else limit.at()
     if count == 1 and 1 not in stated and Sym("n", "i") in symbols:
         counts[1] = Sym("n", indices=("i",))
     if len(set(counts)) < len(counts):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from derive.homework.grammar.parser import BOLD
+from derive.homework.grammar.parsing import BOLD
 from derive.model import symbols as s
 from derive.model.design import MEAN, TOTAL_COUNT, Design
 from derive.model.model import Model
@@ -41,9 +41,11 @@ _SAMPLE = {
     "yy": s.SD_Y**2,
 }
 _FITS = {"f": "F", "full": "F", "ur": "F", "u": "F", "r": "R", "red": "R", "reduced": "R"}
+_RANDOM_LABELS = {"tau": "alpha", "mu": "alpha", "tau beta": "alpha beta", "A": "alpha", "B": "beta"}
 _NEW_CASE = re.compile(r"(h|0|o|new|p|\*)(?:,?([0-9]+))?(\(new\)|,?new)?|([0-9]+)h")
 _MATRICES = {
-    ("X", ""): s.DESIGN, ("Y", ""): s.RESPONSES, ("y", ""): s.RESPONSES, ("Y", "hat"): s.FITS, ("y", "hat"): s.FITS,
+    ("X", ""): s.DESIGN, ("Y", ""): s.RESPONSES, ("y", ""): s.RESPONSES,
+    ("Y", "hat"): s.FITS, ("y", "hat"): s.FITS,
     ("beta", ""): s.BETAS, ("beta", "hat"): s.ESTIMATES, ("b", ""): s.ESTIMATES, ("e", ""): s.RESIDUALS,
     ("e", "hat"): s.RESIDUALS, ("epsilon", "hat"): s.RESIDUALS, ("u", "hat"): s.RESIDUALS,
     ("epsilon", ""): s.ERRORS, ("u", ""): s.ERRORS, ("H", ""): s.HAT,
@@ -81,6 +83,22 @@ def summary(symbol: Sym) -> Expr | None:
     return found and found.but(of=symbol.of)
 
 
+def variance_label(label: str) -> str:
+    return _RANDOM_LABELS.get(label, label)
+
+
+def respelled(symbol: Sym) -> Sym | None:
+    """Any other symbol as the engine would spell it. None for p and s, which students often define."""
+    plain = symbol.but(shape=SCALAR)
+    if plain.name == "sigma" and not plain.accent:
+        return plain.but(label="" if plain.label in ("epsilon", "e", "u") else variance_label(plain.label))
+    if (plain.name, plain.mark) == ("R", "2") and (
+        plain.label.lower() in ("a", "adj") or plain.accent == "bar"
+    ):
+        return s.R2_ADJUSTED
+    return None if plain in (s.P, s.ROOT_MSE) else plain
+
+
 def matrix(symbol: Sym) -> Expr | None:
     name, label = symbol.name, symbol.label or "".join(symbol.indices)
     if name in ("I", "J", "0", "1") and not symbol.accent and re.fullmatch("[np]?|[0-9]", label):
@@ -102,6 +120,9 @@ def matrix(symbol: Sym) -> Expr | None:
 def in_regression(model: Model, symbol: Sym, index: str) -> Expr | None:
     """`index` is the one that a data symbol has if it is written with none."""
     plain = symbol.but(shape=SCALAR, indices=tuple(x for x in symbol.indices if x != DOT))
+    if parameter := _parameter(model, plain):
+        return parameter
+    plain = _with_case(model, plain)
     name, label, accent = plain.name, plain.label, plain.accent
     indices = plain.indices or (index,)
     if name in ("n", "N") and plain == Sym(name):
@@ -116,15 +137,36 @@ def in_regression(model: Model, symbol: Sym, index: str) -> Expr | None:
         return s.mean_of(found) if accent == "bar" else None if accent == "tilde" else found.at(*indices)
     if name in ("h", "H") and plain.indices and not (label or accent or plain.mark) and len(indices) <= 2:
         return s.LEVERAGE.at(*(indices * 2)[:2])
+    return None
+
+
+def _parameter(model: Model, symbol: Sym) -> Sym | None:
+    """A parameter or its estimate, also under an equation's own name: Vm, V_m or V̂m."""
+    word = symbol.name + symbol.label + "".join(symbol.indices)
     for parameter in model.parameters:
-        spellings = (
+        is_named = word == parameter.name and not parameter.name.startswith(("b", "g"))
+        bare = parameter.symbol.but(accent=symbol.accent, mark=symbol.mark) if is_named else symbol.but(of="")
+        estimates = (
             parameter.estimate,
             parameter.symbol.but(accent="hat"),
             parameter.estimate.but(accent="hat"),
         )
-        if plain.but(of="") in spellings and plain.of in ("", "R", "F"):
-            return parameter.estimate.but(of=plain.of.strip("F"))
+        if bare in estimates and symbol.of in ("", "R", "F"):
+            return parameter.estimate.but(of=symbol.of.strip("F"))
+        if is_named and bare == parameter.symbol:
+            return bare
     return None
+
+
+def _with_case(model: Model, symbol: Sym) -> Sym:
+    """The digits of Y₂, e₁ and h₁₁ name one case, and so do those of X₂ where there is one predictor."""
+    has_one_predictor = [variable.symbol.label for variable in model.variables] == [""]
+    if symbol.indices or symbol.accent == "bar" or not re.fullmatch("[1-9][0-9]?", symbol.label):
+        return symbol
+    if symbol.name == "h" and "0" not in symbol.label:
+        return symbol.but(label="", indices=tuple(symbol.label))
+    is_data = symbol.name in ("y", "Y", "e", "epsilon") or (symbol.name in "xX" and has_one_predictor)
+    return symbol.but(label="", indices=(symbol.label,)) if is_data else symbol
 
 
 def _data(model: Model, symbol: Sym, indices: tuple[str, ...]) -> Expr | None:

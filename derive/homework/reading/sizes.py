@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import count
 
-from derive.homework.grammar.parser import BOLD
+from derive.homework.grammar.parsing import BOLD
 from numeric import tree
 from numeric.tree import SCALAR, Expr, Shape, Sym
 from numeric.witness import Nonconforming
@@ -22,7 +22,7 @@ def sized(sides: Sequence[Expr], p: int) -> list[Expr]:
 class _Sizer:
     def __init__(self, p: int) -> None:
         self._serial = count()
-        self._links: dict[str, str] = {str(p): "p"} if p > 1 else {}
+        self._links: dict[str, str] = {str(p): "p"} if p > 1 else {"p": "1"}
         self._symbols: dict[Sym, Sym] = {}
 
     def _fresh(self, side: str) -> str:
@@ -61,10 +61,8 @@ class _Sizer:
         if first != second and first.startswith("?"):
             self._links[first] = second
         # A matrix that is written out has as many rows as the problem has cases.
-        return self._find(first) == second or (
-            {first, second} - {"n"} <= {x for x in (first, second) if x.isdigit() and x != "1"}
-            and "n" in (first, second)
-        )
+        digits, name = sorted((first, second))
+        return self._find(first) == second or (name == "n" and digits.isdigit() and digits != "1")
 
     def _fail(self, message: str, *shapes: Shape) -> Nonconforming:
         return Nonconforming(message.format(*(" × ".join(self._settled(size)) for size in shapes)))

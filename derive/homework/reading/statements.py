@@ -3,38 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 from derive.homework.grammar.formulas import Formula
-from derive.homework.grammar.parser import parse
+from derive.homework.grammar.parsing import parse
 from derive.homework.grammar.tokens import Token, Unreadable
+from derive.homework.reading import roles
+from derive.homework.reading.roles import Role
 from numeric import tree
 from numeric.tree import Expr, Sym
 
-Role = Literal["claim", "definition", "assumption", "condition", "hypothesis", "alternative"]
 EQUALITIES = ("=", "≈", ":=", "=:", "≡")
-
-_H = r"\\?(?:mathrm\{|text\{)?H\}?\s*_?\s*\{?(?:\\\w+\{)?"
-_CUES: tuple[tuple[Role, str], ...] = (
-    (
-        "alternative",
-        rf"({_H}[1aA₁ₐ]\}}*\s*(\\colon|:|is)?|alternative( hypothesis)?( is)?:?|\b(against|versus|vs\.?))\W*$",
-    ),
-    ("hypothesis", rf"{_H}[0oO₀]\}}*\s*(\\colon|:)\W*$"),
-    (
-        "definition",
-        r"\b(let(?! us\b|'s| "
-        r"me\b)|defin(e|ing)|denote|call|try|guess)\b((?!\b(be|then|so|that|we|is|gives)\b)[^.])*$",
-    ),
-    (
-        "assumption",
-        r"\b(assum(e|ing|ption)|suppos(e|ing)|subject to|such that|requires?|needs?|must "
-        r"have|constraints?|impos(e|ing)|satisf(y|ies|ying))\b( "
-        r"(that|also|now|further|is|are|the|model|true))*[\s:,]*$",
-    ),
-    ("condition", r"\b(if|when|whenever|unless|provided( that)?|at|for|case|given)[\s:]*$"),
-)
-_LIST = re.compile(r"[\s,;&]*(and|with)?[\s,]*", re.IGNORECASE)
+MOST_LINKS = 100
+_INDICES = [Sym(letter) for letter in "ijkl"]
 
 
 @dataclass(frozen=True)
@@ -64,42 +44,44 @@ def statements(formulas: Iterable[Formula]) -> Iterator[Statement]:
     role: Role = "claim"
     for formula in formulas:
         if formula.fault:
-            fault = Unreadable(formula.fault)
-            yield Statement(formula, (fault, fault), (Token("relation", "=", min(formula.source)),), "claim")
+            yield _unreadable(formula, formula.fault, min(formula.source))
             continue
-        sides, relations = formula.split()
-        if relations and not sides[-1] and re.search(r"[A-Za-z]{2}", formula.trailer):
-            # "x = lot size" says in words what a symbol is.
-            sides, relations = sides[:-1], relations[:-1]
-        cued = next((name for name, cue in _CUES if re.search(cue, formula.lead[-120:], re.IGNORECASE)), None)
-        is_listed = (
-            cued is None
-            and role != "claim"
-            and not formula.follows_arrow
-            and bool(_LIST.fullmatch(formula.lead))
-        )
-        is_listed &= "\n\n" not in formula.lead and (
-            bool(formula.lead.strip())
-            if role != "definition"
-            else formula.shares_display or bool(formula.lead.strip())
-        )
-        role = cued or (role if is_listed else "claim")
-        if (
-            not relations
-            and formula.tokens
-            and sides[0]
-            and any(x.kind == "relation" for x in sides[0])
-            and _is_unclosed(sides[0])
-        ):
-            relations = [next(token for token in sides[0] if token.kind == "relation")]
-            sides = [sides[0], sides[0]]
-        statement = Statement(formula, tuple(map(_parsed, sides)), tuple(relations), role, is_listed)
-        if statement.links and role != "alternative" and not _is_no_step(statement, sides):
-            yield statement
+        sides, relations = _without_words(formula)
+        signs = [token for token in formula.tokens if token.kind == "relation" and token.text in EQUALITIES]
+        if len(relations) > MOST_LINKS:
+            yield _unreadable(formula, f"it has more than the limit of {MOST_LINKS} links", relations[0].line)
+        elif signs and not relations and formula.open_brackets > 0:
+            yield _unreadable(formula, "a bracket is never closed", signs[0].line)
+        else:
+            read = _sides(formula, sides)
+            role, is_listed = roles.role_of(formula, role, _is_setting(read))
+            statement = Statement(formula, tuple(read), tuple(relations), role, is_listed)
+            if statement.links and role != "alternative" and not _is_no_step(statement, sides[-1]):
+                yield statement
 
 
-def _is_unclosed(tokens: list[Token]) -> bool:
-    return sum((token.kind == "open") - (token.kind == "close") for token in tokens) > 0
+def _unreadable(formula: Formula, why: str, line: int) -> Statement:
+    return Statement(formula, (Unreadable(why),) * 2, (Token("relation", "=", line),), "claim")
+
+
+def _without_words(formula: Formula) -> tuple[list[list[Token]], list[Token]]:
+    """An end that is in words, as in "x = lot size", says what a thing is and is no step."""
+    sides, relations = formula.split()
+    if relations and not sides[-1] and re.search(r"[A-Za-z]{2}", formula.trailer):
+        sides, relations = sides[:-1], relations[:-1]
+    if relations and not sides[0] and re.search(r"[A-Za-z]{2}\W*$", formula.lead[-40:]):
+        sides, relations = sides[1:], relations[1:]
+    return sides, relations
+
+
+def _sides(formula: Formula, sides: list[list[Token]]) -> list[list[Expr] | Unreadable]:
+    read = [_parsed(side) for side in sides]
+    if isinstance(first := read[0], list) and (described := roles.as_described(formula, first[0])):
+        first.append(described)
+    for end, words in ((0, roles.words_before(formula)), (-1, roles.words_after(formula))):
+        if words:
+            read[end] = Unreadable(f"part of it is in words ('{words}')")
+    return read
 
 
 def _parsed(tokens: list[Token]) -> list[Expr] | Unreadable:
@@ -109,20 +91,29 @@ def _parsed(tokens: list[Token]) -> list[Expr] | Unreadable:
         return fault
 
 
-def _is_no_step(statement: Statement, sides: list[list[Token]]) -> bool:
+def _is_setting(sides: list[list[Expr] | Unreadable]) -> bool:
+    match sides:
+        case [[Sym(accent="")], [tree.Num() | tree.Neg(tree.Num())]]:
+            return True
+    return False
+
+
+def _is_no_step(statement: Statement, right: list[Token]) -> bool:
     """The range of an index, or a list of data values."""
     first, last = statement.side(0), statement.side(-1)
-    if isinstance(first, Sym) and first in map(Sym, "ijkl") and len(sides) == 2:
-        is_range = isinstance(last, tree.Num | tree.Listing) or last in map(Sym, "ijkl") or last is None
-        return is_range and (
-            first.name in "ij" or last in (tree.ONE, tree.ZERO, None) or isinstance(last, Sym)
+    if not isinstance(first, Sym) or len(statement.sides) != 2:
+        return False
+    is_list = isinstance(last, tree.Listing) or bool(re.match(r",\s*[-0-9.\\]", statement.formula.trailer))
+    if first in _INDICES:
+        is_range = last is None and not any(x.kind in ("function", "open") or x.text == "frac" for x in right)
+        is_value = last in (tree.ZERO, tree.ONE, *_INDICES) or (
+            first.name in "ij" and isinstance(last, tree.Num | Sym)
         )
-    is_data = isinstance(first, Sym) and first.name in ("x", "y", "X", "Y") and len(sides) == 2
-    return is_data and (
-        isinstance(last, tree.Listing)
-        or (
-            isinstance(last, tree.Num)
-            and statement.formula.trailer.startswith(",")
-            and bool(re.match(r",\s*[-0-9]", statement.formula.trailer))
-        )
+        return is_list or is_range or is_value
+    is_data = first.name in ("x", "y", "X", "Y") and not first.accent
+    return (
+        is_data
+        and is_list
+        and isinstance(last, tree.Listing | tree.Num | tree.Neg)
+        and not first.label.startswith("h")
     )

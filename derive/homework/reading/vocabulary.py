@@ -5,16 +5,14 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from derive.homework.course import Course
-from derive.homework.grammar.parser import BOLD
-from derive.homework.reading import names
-from derive.homework.reading.designs import variance_label
+from derive.homework.grammar.parsing import BOLD
+from derive.homework.reading import customs, names
 from derive.model import symbols as s
-from derive.model.subsets import column_name, subset_fit
 from derive.model.theory import Theory, average, with_mean
 from derive.notation.shapes import shape
 from numeric import tree
 from numeric.indices import free_indices, unfold
-from numeric.tree import SCALAR, Definition, Expr, Sym, call
+from numeric.tree import SCALAR, Definition, Expr, Sym
 
 _TAG = "#"
 """In a symbol's `of`, it keeps the student's own SSE or second Q apart from another of that name."""
@@ -72,9 +70,7 @@ class Vocabulary:
         return symbol
 
     def own_symbol(self, spelled: Sym) -> Sym | None:
-        for key in dict.fromkeys(
-            [key_of(spelled), *([key_of(spelled.at("i"))] if not spelled.indices else [])]
-        ):
+        for key in map(key_of, [spelled] if spelled.indices else [spelled, spelled.at("i")]):
             if key in self.pending:
                 self.pending.pop(key)()
             if key in self.own:
@@ -83,68 +79,53 @@ class Vocabulary:
 
     def meaning(self, spelled: Sym, index: str, among_matrices: bool) -> Expr:
         """`spelled` has its indices parted from its label. `index` is for data written with none."""
-        if own := self.own_symbol(spelled):
-            return own.at(*(spelled.indices or (index,))) if len(own.indices) == 1 or spelled.indices else own
-        if whole := spelled.indices and self.own.get(key_of(spelled.at())):
-            if whole.shape != SCALAR and len(spelled.indices) <= 2:
-                return tree.Entry(whole, *spelled.indices)
-            if len(whole.indices) == len(spelled.indices):
-                return whole.at(*spelled.indices)
-        if (
-            spelled.accent == "bar"
-            and (own := self.own_symbol(spelled.but(accent="", indices=())))
-            and len(own.indices) == 1
-        ):
-            return s.mean_of(own)
-        if (standard := self.standard(spelled, index, among_matrices)) is not None:
-            return standard
-        if (customary := self._customary(spelled, among_matrices)) is not None:
-            return customary
-        is_matrix = spelled.shape == BOLD or (
-            among_matrices and re.fullmatch("[A-Z]", spelled.name) and not spelled.indices
+        found = (
+            self._own_meaning(spelled, index)
+            or self.standard(spelled, index, among_matrices)
+            or self._customary(spelled, among_matrices)
         )
+        if found:
+            return found
+        is_capital = bool(re.fullmatch("[A-Z]", spelled.name)) and not spelled.indices
+        is_matrix = spelled.shape == BOLD or (among_matrices and is_capital)
         if is_matrix:
             return self.sized.get(key_of(spelled), spelled.but(shape=BOLD))
         if spelled.accent == "bar" and not spelled.indices and not self.course.design:
             self.define(average(spelled.but(accent="", indices=("i",))))
         return spelled
 
+    def _own_meaning(self, spelled: Sym, index: str) -> Expr | None:
+        """One of the student's symbols, an entry of one, or the mean of one."""
+        if own := self.own_symbol(spelled):
+            return own.at(*(spelled.indices or (index,))) if len(own.indices) == 1 or spelled.indices else own
+        if spelled.indices and (whole := self.own.get(key_of(spelled.at()))):
+            if whole.shape != SCALAR and len(spelled.indices) <= 2:
+                return tree.Entry(whole, *spelled.indices)
+            if len(whole.indices) == len(spelled.indices):
+                return whole.at(*spelled.indices)
+        averaged = self.own_symbol(spelled.but(accent="", indices=())) if spelled.accent == "bar" else None
+        return s.mean_of(averaged) if averaged and len(averaged.indices) == 1 else None
+
     def standard(self, spelled: Sym, index: str = "i", among_matrices: bool = False) -> Expr | None:
         """None for a symbol that is the student's to define."""
-        course, model = self.course, self.course.model
-        if course.design and (found := names.in_design(course.design, spelled)) is not None:
+        design = self.course.design
+        if design and (found := names.in_design(design, spelled)):
             return found
         is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices)
-        if is_whole and not course.design and (found := names.matrix(spelled)) is not None:
-            return s.ERRORS if self.habits.errors_are_e and spelled.but(shape=SCALAR) == Sym("e") else found
-        if (found := names.summary(spelled)) is not None:
-            return found if not isinstance(found, Sym) or self._is_meaningful(found) else None
-        if not course.design and (found := names.in_regression(model, spelled, index)) is not None:
-            if (
-                self.habits.errors_are_e
-                and spelled.name == "e"
-                and spelled.accent != "hat"
-                and isinstance(found, Sym)
-            ):
-                return found.but(name="epsilon")
-            return found if not isinstance(found, Sym) or self._is_meaningful(found) else None
-        plain = spelled.but(shape=SCALAR)
-        if plain.name == "sigma" and not plain.accent:
-            label = "" if plain.label in ("epsilon", "e", "u") else variance_label(plain.label)
-            plain = plain.but(label=label)
-        if plain.name == "R" and plain.mark == "2":
-            return (
-                s.R2_ADJUSTED
-                if plain.label in ("a", "adj") or plain.accent == "bar"
-                else plain
-                if plain == s.R2
-                else None
-            )
-        return plain if self._is_meaningful(plain) and plain not in (s.P, s.ROOT_MSE) else None
+        is_error = self.habits.errors_are_e and spelled.name == "e" and spelled.accent != "hat"
+        if is_whole and not design and (found := names.matrix(spelled)):
+            return s.ERRORS if is_error else found
+        found = names.summary(spelled) or (
+            None if design else names.in_regression(self.course.model, spelled, index)
+        )
+        if is_error and isinstance(found, Sym):
+            return found.but(name="epsilon")
+        found = found or names.respelled(spelled)
+        return None if isinstance(found, Sym) and not self._is_meaningful(found) else found
 
     def _is_meaningful(self, symbol: Sym) -> bool:
         if symbol.of.startswith("X_") and symbol.family not in self.theory.definitions:
-            self._define_subset(symbol)
+            self.define(*customs.subset_definitions(self.course, symbol))
         return not self.is_unknown(symbol)
 
     def is_unknown(self, symbol: Sym) -> bool:
@@ -152,60 +133,15 @@ class Vocabulary:
 
     def _customary(self, spelled: Sym, among_matrices: bool) -> Expr | None:
         """What a symbol that is the student's to define means where they have not."""
-        model, plain = self.course.model, spelled.but(shape=SCALAR)
-        if self.course.design:
+        plain = spelled.but(shape=SCALAR)
+        if self.course.design or key_of(plain) in self.sized:
             return None
-        if among_matrices and plain in (Sym("M"), Sym("P")) and key_of(plain) not in self.sized:
-            return tree.Group(s.IDENTITY - s.HAT) if plain.name == "M" else s.HAT
-        if plain == Sym("F") or plain == s.F_STAR:
-            return self._default(s.F_STAR, s.MSR / s.MSE)
-        if plain in (Sym("t"), s.T_STAR) and model.is_simple:
-            return self._default(s.T_STAR, model.slopes[0].estimate / call("s", model.slopes[0].estimate))
-        if plain == s.Q:
-            return self._default(s.Q, s.over_cases((model.response - model.mean) ** 2))
-        if plain == Sym("R", "2"):
-            return s.R2
-        if model.is_simple and model.intercept and plain.but(accent="") == Sym("beta"):
-            return {"": model.slopes[0].symbol, "hat": model.slopes[0].estimate}.get(plain.accent)
-        if model.is_simple and model.intercept and plain.but(accent="") == Sym("alpha"):
-            return {"": model.intercept.symbol, "hat": model.intercept.estimate}.get(plain.accent)
-        columns = {v.name.casefold(): v.symbol for v in model.variables if v.is_numeric} | {
-            model.response_name.casefold(): model.response
-        }
-        if len(plain.name) > 2 and plain.name.casefold() in columns and not plain.label:
-            column = columns[plain.name.casefold()]
-            return (
-                s.mean_of(column)
-                if plain.accent == "bar"
-                else column.but(accent=plain.accent).at(*(plain.indices or "i"))
-            )
-        return None
-
-    def _default(self, symbol: Sym, body: Expr) -> Sym:
-        tagged = symbol.but(of=_TAG)
-        if tagged not in self.theory.definitions:
-            self.define(Definition(tagged, body))
-        return tagged
-
-    def _define_subset(self, symbol: Sym) -> None:
-        """SSE(X_1), SSR(X_2 | X_1) and their mean squares."""
-        model = self.course.model
-        by_name = {column_name(model, parameter): parameter for parameter in model.slopes}
-        added, _, given = (part.split(",") if part else [] for part in symbol.of.partition("|"))
-        if self.course.design or not model.is_linear or not {*added, *given} <= by_name.keys():
-            return
-        small, large = (
-            subset_fit(model, [by_name[name] for name in chosen]) for chosen in (given, added + given)
-        )
-        self.define(*small.definitions, *large.definitions)
-        bodies = {
-            "SSE": large.sse,
-            "SSR": small.sse - large.sse,
-            "MSE": large.sse / (s.N - len(large.regressors)),
-            "MSR": (small.sse - large.sse) / len(added),
-        }
-        if symbol != large.sse and symbol.name in bodies:
-            self.define(Definition(symbol, bodies[symbol.name]))
+        if usual := customs.usual_definition(self.course.model, plain):
+            tagged = usual.symbol.but(of=_TAG)
+            if tagged not in self.theory.definitions:
+                self.define(Definition(tagged, usual.body))
+            return tagged
+        return customs.usual_meaning(self.course.model, plain, among_matrices)
 
     def random_variable(self, name: str) -> Sym:
         """A variable with any mean, any variance, and any covariance with those before it."""

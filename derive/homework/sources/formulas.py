@@ -24,6 +24,7 @@ _NOT_WORDS = re.compile(r"\\.*|[{}]")
 @dataclass
 class _Formula:
     line: int
+    is_display: bool
     tokens: list[Token] = field(default_factory=list)
     fault: str = ""
     groups: list[str] = field(default_factory=list)
@@ -34,9 +35,9 @@ class _Formula:
         return "text" in self.groups
 
 
-def read_formula(macros: Macros, opener: str, line: int, outline: Outline) -> None:
+def read_formula(macros: Macros, opener: str, line: int, outline: Outline, is_display: bool) -> None:
     """Adds the formula after `opener`. With no opener, the formula is all that the stream holds."""
-    formula = _Formula(line)
+    formula = _Formula(line, is_display)
     closer = CLOSERS.get(opener, "")
     first_break = None
     word = opener
@@ -128,12 +129,12 @@ def _emit(formula: _Formula, outline: Outline) -> None:
         if token[0] not in _INTERTEXT:
             run.append(token)
             continue
-        _emit_maths(run, outline)
+        _emit_maths(run, outline, formula.is_display)
         depth, in_maths = 0, False
         for word, line in tokens:
             depth += (word == "{") - (word == "}")
             if word in ("$", r"\(", r"\)"):
-                _emit_maths(run, outline)
+                _emit_maths(run, outline, is_display=False)
                 in_maths = not in_maths
             elif in_maths:
                 run.append((word, line))
@@ -141,10 +142,10 @@ def _emit(formula: _Formula, outline: Outline) -> None:
                 outline.words(word, [line] * len(word))
             if depth == 0 and not word.isspace():
                 break
-    _emit_maths(run, outline)
+    _emit_maths(run, outline, formula.is_display)
 
 
-def _emit_maths(tokens: list[Token], outline: Outline) -> None:
+def _emit_maths(tokens: list[Token], outline: Outline, is_display: bool) -> None:
     """Adds the tokens as one passage, and empties the list."""
     words: list[str] = []
     lines: list[int] = []
@@ -155,5 +156,5 @@ def _emit_maths(tokens: list[Token], outline: Outline) -> None:
         after_command = word[0] == "\\" and word[-1].isalpha()
         words.append(word)
         lines += [line] * len(word)
-    outline.maths("".join(words), lines)
+    outline.maths("".join(words), lines, is_display)
     tokens.clear()

@@ -67,8 +67,9 @@ class _Document:
     def _take(self, word: str) -> None:
         if word in CLOSERS:
             opener = "$$" if word == "$" and self.stream.accept("$") else word
-            self.prose.flush(mid_line=opener in ("$", r"\("))
-            read_formula(self.macros, opener, self.line, self.outline)
+            is_inline = opener in ("$", r"\(")
+            self.prose.flush(mid_line=is_inline)
+            read_formula(self.macros, opener, self.line, self.outline, is_display=not is_inline)
         elif word == UNCLOSED:
             raise Fault("A brace or an environment opened here is never closed.")
         elif word.startswith(r"\begin{"):
@@ -135,7 +136,7 @@ class _Document:
         elif name.lower() in commands.STAGES:
             self.stream.optional()
             self._part(name.capitalize())
-        elif name in ("minipage", "multicols"):
+        elif name in ("minipage", "multicols", "tabular", "longtable"):
             self.stream.optional()
             self.stream.argument()
         else:

@@ -5,8 +5,7 @@ PROBLEMS = {"problem", "exercise", "question", "prob", "homeworkproblem"}
 STAGES = {"solution", "proof", "answer", "soln", "sol"}
 LISTS = {"enumerate": True, "compactenum": True, "itemize": False, "description": False, "questions": False}
 """Whether each numbers its items."""
-SKIPPED = {"figure", "wrapfigure", "tikzpicture", "picture", "thebibliography"}
-SKIPPED |= {"tabular", "tabularx", "longtable", "array"}
+SKIPPED = {"figure", "wrapfigure", "tikzpicture", "picture", "thebibliography", "array"}
 
 _ONE = (
     "label ref eqref pageref cref autoref cite citep citet vspace hspace color textcolor colorbox "

@@ -19,7 +19,6 @@ _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})[ \t]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z]))(.*)")
 _UNDERLINE = re.compile(r"\n(={3,}|-{3,})[ \t]*(?:\n|\Z)")
 _TABLE_RULE = re.compile(r"\n(?=[^\n]*\|)(?=[^\n]*-)[-:| \t]+(?:\n|\Z)")
-_TABLE_ROWS = re.compile(r"(?:[^\n|]*\|[^\n]*\n?)*")
 _DECORATION = re.compile(r" {0,3}(?:[-*_=][ \t]*){3,}$|:::|\\(?:newpage|pagebreak)\s*$")
 _NOT_TITLE = re.compile(r"\$[^$]*\$|\{[#.-][^{}]*\}|[*`]|#+$|<[^<>]*>")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+]|\(?\w{1,3}[.)]) ")
@@ -43,7 +42,7 @@ class _Markdown(Scanner):
 
     def __init__(self, words: Words) -> None:
         super().__init__(words)
-        self._in_list = False
+        self._in_list = self._in_table = False
         self._absent: set[str] = set()
         """Closing marks that the rest of the cell is known to lack."""
 
@@ -66,10 +65,7 @@ class _Markdown(Scanner):
             self._fence(fence[1], fence[2].strip("{}. \t").lower(), end)
         elif heading := _HEADING.match(row):
             self._heading(heading[2], len(heading[1]), end + 1)
-        elif "|" in row and (rule := _TABLE_RULE.match(self.text, end)):
-            rows = _TABLE_ROWS.match(self.text, rule.end())
-            self.at = rows.end() if rows else rule.end()
-        elif _DECORATION.match(row[:200]):
+        elif (self._is_in_table(row, end) and "$" not in row) or _DECORATION.match(row[:200]):
             self.at = end + 1
         elif (
             starts_paragraph and row.strip() and "=" not in row and (line := _UNDERLINE.match(self.text, end))
@@ -82,6 +78,10 @@ class _Markdown(Scanner):
         else:
             return False
         return True
+
+    def _is_in_table(self, row: str, end: int) -> bool:
+        self._in_table = "|" in row and (self._in_table or bool(_TABLE_RULE.match(self.text, end)))
+        return self._in_table
 
     def markup(self, match: re.Match[str]) -> None:
         word = match[0]

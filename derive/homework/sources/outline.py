@@ -29,10 +29,10 @@ class Outline:
         self._words.append(text)
         self._lines.extend(lines)
 
-    def maths(self, text: str, lines: Sequence[int]) -> None:
+    def maths(self, text: str, lines: Sequence[int], is_display: bool) -> None:
         start, end = len(text) - len(text.lstrip()), len(text.rstrip())
         if start < end:
-            self._add(Passage("maths", text[start:end], tuple(lines[start:end])))
+            self._add(Passage("maths", text[start:end], tuple(lines[start:end]), is_display))
 
     def fault(self, reason: str, line: int) -> None:
         self._add(Passage("fault", reason, (line,) * len(reason)))

@@ -76,14 +76,14 @@ class Scanner:
         self.outline.words(self.text[self.at : end], self.lines[self.at : end])
         self.at = end
 
-    def formula(self, start: int, end: int) -> None:
+    def formula(self, start: int, end: int, is_display: bool = True) -> None:
         text, lines = self.text[start:end], self.lines[start:end]
         if self.previous.startswith(">") or ("\n>" in text and self.text[start - 4 : start].startswith("> ")):
             text = _QUOTE.sub(lambda quote: " " * len(quote[0]), text)
         # Outside a LaTeX file, 95% is a percentage and not the start of a comment.
         tokens = tokenize(_PERCENT.sub("％", text), lines)
         self.macros.stream.load([(word.replace("％", r"\%"), line) for word, line in tokens])
-        read_formula(self.macros, "", self.lines[start], self.outline)
+        read_formula(self.macros, "", self.lines[start], self.outline, is_display)
 
     def _labels(self, row: str) -> None:
         end = self.at + len(row)
@@ -152,7 +152,7 @@ class Scanner:
             and not self._opens_display(end)
             and self._is_maths(body, end)
         ):
-            self.formula(start, end)
+            self.formula(start, end, is_display=False)
             self.at = end + 1
         elif not in_name and not body[:1].isdigit() and re.match(r" ?[^\s=]{1,60} ?=|\\[a-z]", body):
             self.outline.fault("The maths opened here is never closed.", self.lines[self.at])
@@ -190,7 +190,7 @@ class Scanner:
                 elif is_environment:
                     self.formula(self.at, match.end())
                 else:
-                    self.formula(start, match.start())
+                    self.formula(start, match.start(), is_display=opener != r"\(")
                 self.at = match.end()
                 return
             depth += word.startswith(r"\begin") - word.startswith(r"\end")

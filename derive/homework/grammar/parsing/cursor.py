@@ -61,16 +61,3 @@ class Cursor:
                 "the checker cannot tell what the dots stand for; write a sum with Σ", token.line
             )
         return Unreadable(f"'{_SHOWN.get(token.text, token.text)}' is not expected there", token.line)
-
-
-def divided(tokens: list[Token], *marks: str) -> list[list[Token]]:
-    """Split at the given signs, or kinds of token, outside brackets."""
-    parts: list[list[Token]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth += (token.kind == "open") - (token.kind == "close")
-        if not depth and (token.kind in marks or (token.text in marks and token.kind != "subscript")):
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts

@@ -1,0 +1,77 @@
+"""What a chain's symbols, taken together, show about how each is meant."""
+
+from collections.abc import Iterable
+
+from derive.homework.grammar.parsing import BOLD
+from derive.homework.reading.names import with_indices
+from derive.homework.reading.vocabulary import Vocabulary
+from numeric import tree
+from numeric.tree import SCALAR, Call, Expr, Sym
+
+_MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+_MODEL_LETTERS = ("beta", "epsilon", "e", "u")
+_MOST_RANDOM_VARIABLES = 4
+
+
+def shows_matrices(nodes: Iterable[Expr]) -> bool:
+    """Bold type, a transpose, a trace, a written-out matrix, H, or Xβ."""
+    return any(map(_shows_matrix, nodes))
+
+
+def _shows_matrix(node: Expr) -> bool:
+    match node:
+        case Sym("H" | "I" | "J", "", accent="") | tree.Grid() | Call("transpose" | "tr" | "det" | "inverse"):
+            return True
+        case Sym():
+            return node.shape == BOLD
+        case Call("prime", (Sym() as primed,)):
+            return not primed.label and primed.accent != "bar"
+        case Call("prime"):
+            return True
+        case tree.Mul(factors) if Sym("X") in factors[:-1]:
+            after = factors[factors.index(Sym("X")) + 1]
+            return isinstance(after, Sym) and after.name in ("beta", "b") and not after.label
+    return False
+
+
+class Context:
+    def __init__(self, vocabulary: Vocabulary, nodes: Iterable[Expr]) -> None:
+        self._vocabulary, self._nodes = vocabulary, list(nodes)
+        self._symbols = {with_indices(node): None for node in self._nodes if isinstance(node, Sym)}
+        self.among_matrices = shows_matrices(self._nodes) or self._implies_matrices()
+        self.random_names = set() if self.among_matrices or vocabulary.course.design else self._random_names()
+        self.names_cases = any(
+            x.label.isdigit() and x.label != "0" and (x.name in "yYeh" or (x.name in "xX" and x.label != "1"))
+            for x in self._symbols
+        )
+        """Beside Y₁ or X₂, X₁ is the first case rather than the only predictor."""
+
+    def _has(self, kind: type[Expr]) -> bool:
+        return any(isinstance(node, kind) for node in self._nodes)
+
+    def _implies_matrices(self) -> bool:
+        vocabulary, symbols = self._vocabulary, self._symbols
+        own = {symbol: vocabulary.own_symbol(symbol) for symbol in symbols}
+        if any(meaning and meaning.shape != SCALAR for meaning in own.values()):
+            return True
+        if vocabulary.course.design or any(x.indices for x in symbols) or self._has(tree.Sum):
+            return False
+        lone = {x.name for x in symbols if not (own[x] or x.label)}
+        if vocabulary.habits.has_matrices:
+            return "beta" in lone or not any(map(_is_standard_scalar, symbols))
+        has_moment = any(isinstance(node, _MOMENTS) for node in self._nodes)
+        multiplies_unknowns = len(lone & set("ABCD")) > 1 and not self._has(tree.Div) and not has_moment
+        return multiplies_unknowns or ("beta" in lone and vocabulary.course.model.p > 2)
+
+    def _random_names(self) -> set[str]:
+        """In Var(aX + bY), with nothing of the model in sight, X and Y are any random variables."""
+        if any(x.indices or x.label or x.accent or x.name in _MODEL_LETTERS for x in self._symbols):
+            return set()
+        moments = (node for node in self._nodes if isinstance(node, _MOMENTS))
+        inside = {x for moment in moments for x in moment.walk() if isinstance(x, Sym)}
+        found = {x.name for x in inside if x.name in set("XYZUVWxyz") and not self._vocabulary.own_symbol(x)}
+        return found if found - {"Y", "y"} and len(found) <= _MOST_RANDOM_VARIABLES else set()
+
+
+def _is_standard_scalar(symbol: Sym) -> bool:
+    return symbol.name in ("beta", *"bxXyY") and (symbol.label.isdigit() or symbol.accent == "bar")

@@ -1,0 +1,85 @@
+"""What the words around a formula say about it."""
+
+import re
+from typing import Literal
+
+from derive.homework.grammar.formulas import Formula
+from derive.homework.grammar.parsing import UNSTATED
+from numeric import tree
+from numeric.tree import Expr, call
+
+Role = Literal["claim", "definition", "assumption", "condition", "hypothesis", "alternative"]
+
+_H = r"\\?(?:mathrm\{|text\{)?H\}?\s*_?\s*\{?(?:\\\w+\{)?"
+_CUES: dict[Role, str] = {
+    "alternative": (
+        rf"(\b{_H}[1aA₁ₐ]\}}*\s*(\\colon|:|is)?|alternative( hypothesis)?( is)?:?"
+        r"|\b(against|versus|vs\.?))\W*$"
+    ),
+    "hypothesis": rf"{_H}[0oO₀]\}}*\s*(\\colon|:)\W*$",
+    "definition": (
+        r"\b(let(?! us\b|'s| me\b)|defin(e|ing)|denote|call|try|guess)\b"
+        r"((?!\b(be|then|so|that|we|is|gives)\b)[^.])*$"
+    ),
+    "assumption": (
+        r"\b(assum(e|ing|ption)|suppos(e|ing)|subject to|such that|requires?|needs?|must have|constraints?"
+        r"|impos(e|ing)|satisf(y|ies|ying))\b( +(that|also|now|further|is|are|the|model|true))*[\s:,]*$"
+    ),
+    "claim": (
+        r"\b((solv\w+|formula|expression|equation|result)( +\w+)? +for|(arriv\w+|look\w*) +at"
+        r"|(this|that|which|our|either|each|any) +case)[\s:]*$"
+    ),
+    "condition": r"\b(if|when|whenever|unless|provided( that)?|at|for|case)[\s:]*$",
+}
+_LIST = re.compile(r"[\s,;&]*(?P<word>and|with)?[\s,]*", re.IGNORECASE)
+_OPERATOR_BEFORE = re.compile(r"\b(plus|minus|times|[Tt]wice|[Hh]alf( of)?|(divided|multiplied) +by)\s*$")
+_OPERATOR_AFTER = re.compile(
+    r"(plus|minus|times|divided|multiplied|squared|cubed|over(?!\s+(all|the|every|each|[ijk])\b))\b"
+)
+_TAKEN_OF = re.compile(
+    r"\b(variance|expectation|expected +value|mean|sum|error|root) +of(?: +the)?\s*$", re.IGNORECASE
+)
+
+
+def role_of(formula: Formula, before: Role, is_setting: bool) -> tuple[Role, bool]:
+    """And whether it has that role as one of a list. `is_setting` says that it sets a symbol to a number."""
+    for role, cue in _CUES.items():
+        if re.search(cue, formula.lead[-120:], re.IGNORECASE):
+            return role, False
+    listed = _LIST.fullmatch(formula.lead)
+    if before == "claim" or not listed or formula.follows_arrow or "\n\n" in formula.lead:
+        return "claim", False
+    if not formula.lead.strip():
+        is_listed = before == "definition" and formula.shares_display
+    else:
+        # In "if a = b, c = d" the comma ends the condition.
+        is_listed = before not in ("condition", "assumption") or bool(listed["word"]) or is_setting
+    return before if is_listed else "claim", is_listed
+
+
+def words_before(formula: Formula) -> str:
+    """Arithmetic in words, which makes the first side only part of one."""
+    found = _OPERATOR_BEFORE.search(formula.lead[-30:])
+    return found[1] if found else ""
+
+
+def words_after(formula: Formula) -> str:
+    found = _OPERATOR_AFTER.match(formula.trailer)
+    return found[1] if found else ""
+
+
+def as_described(formula: Formula, side: Expr) -> Expr | None:
+    """In "the variance of b₁ = …" the left side may be the variance."""
+    found = _TAKEN_OF.search(formula.lead[-40:])
+    match found and found[1].lower():
+        case None:
+            return None
+        case "variance":
+            return tree.Variance(side)
+        case "sum":
+            return tree.Sum(side, "", UNSTATED)
+        case "error":
+            return call("s", side)
+        case "root":
+            return call("sqrt", side)
+    return tree.Expectation(side)
