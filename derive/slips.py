@@ -36,17 +36,13 @@ class Slip:
 def _edited(expr: Expr, edit: Callable[[Expr], Iterable[Expr]]) -> Iterator[Expr]:
     """The expression with one node edited, for each node and each edit of it."""
     yield from edit(expr)
-    skipped = (
-        (expr.limit,)
-        if isinstance(expr, Sum | tree.Product | tree.Rows)
-        else expr.variables
-        if isinstance(expr, tree.Derivative)
-        else ()
+    # Limits, variables and exponents come last among a node's children, and are left alone.
+    is_body_only = isinstance(expr, Sum | tree.Product | tree.Derivative | tree.Pow)
+    editable = (
+        expr.entries if isinstance(expr, tree.Rows) else expr.children[:1] if is_body_only else expr.children
     )
-    for at, child in enumerate(expr.children):
-        if not any(child is node for node in skipped) and not (isinstance(expr, tree.Pow) and at):
-            for changed in _edited(child, edit):
-                yield _with_child(expr, at, changed)
+    for at, child in enumerate(editable):
+        yield from (_with_child(expr, at, changed) for changed in _edited(child, edit))
 
 
 def _with_child(expr: Expr, at: int, child: Expr) -> Expr:
@@ -125,7 +121,10 @@ def _either_way(node: Expr, other: Expr) -> Iterator[Expr]:
 
 def _count_constant(node: Expr, other: Expr) -> Iterator[Expr]:
     limits = dict.fromkeys(x.limit for x in other.walk() if isinstance(x, Sum))
-    return _scaled(node, limits if not _has(node, Sum) else [x for x in limits if free_indices(x)])
+    yield from _scaled(node, limits if not _has(node, Sum) else [x for x in limits if free_indices(x)])
+    if isinstance(node, tree.Add) and not limits and _has(node, Sum):
+        constants = (at for at, term in enumerate(node.terms) if not _has(term, Sum))
+        yield from (_with_child(node, at, s.N * node.terms[at]) for at in constants)
 
 
 def _drop_count(node: Expr, _: Expr) -> Iterator[Expr]:
@@ -184,8 +183,10 @@ def _reverse_matrices(node: Expr, _: Expr) -> Iterator[Expr]:
             yield tree.Mul(tuple(factors[moved.get(at, at)] for at in range(len(factors))))
 
 
-def _take_root(node: Expr, _: Expr) -> Iterator[Expr]:
-    if isinstance(node, tree.Div | tree.Mul | tree.Num | tree.Entry) or node in (s.MSE, s.S_XX):
+def _take_root(node: Expr, other: Expr) -> Iterator[Expr]:
+    has_root = any(isinstance(x, tree.Call | Sym) and x.name in ("s", "sqrt", "t", "r") for x in other.walk())
+    is_variance = isinstance(node, tree.Div | tree.Mul | tree.Num | tree.Entry) or node in (s.MSE, s.S_XX)
+    if has_root and is_variance:
         yield tree.call("sqrt", node)
 
 

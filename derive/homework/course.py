@@ -19,6 +19,13 @@ from numeric.fit import spanning_rows
 from numeric.tree import SCALAR, Expr, Sym
 
 WORLDS = 6
+BY_HAND = -1
+"""The seed of the data set that is easiest on a student. Too much is true of it for it to judge a step."""
+_WHOLE_FITS = {
+    2: ((1, 2, 3), (4, 3, 8)),
+    3: ((1, 1, 3, 3), (1, 3, 3, 5), (5, 5, 7, 11)),
+}
+"""By the number of parameters: predictors and a response whose means, estimates and residuals are whole."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Case:
         shape = (*self.lengths(family), *(sides if family.shape != SCALAR else ()))
         random = Random(f"{self.seed}{family!r}")
         if family.name == "sigma":
-            return random.choice((4, 9, 25))
+            return 4 if self.seed == BY_HAND else random.choice((4, 9, 25))
         return _small(random, shape, self.seed, least=1 if shape else 2)
 
 
@@ -111,7 +118,7 @@ class Course:
         if self.design:
             return _design_case(self.design, seed)
         sample, model = self.problem.sample, self.model
-        count = rows or model.p + 1 + (model.p == 1) + (0, 2, 1, 3, 1, 4)[seed]
+        count = rows or model.p + 1 + (model.p == 1) + (0, 2, 1, 3, 1, 4)[max(seed, 0)]
         kept = list(range(min(count, len(sample.table))))
         if model.is_linear:
             kept = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
@@ -127,6 +134,9 @@ class Course:
                 random = Random(f"{seed}{family!r}")
                 choices = range(-count if seed >= 3 else 1, count + 5 + 2 * seed)
                 values[family] = np.array(random.sample([x for x in choices if x], count), dtype=object)
+            whole = _WHOLE_FITS.get(len(numeric) + 1, ((),))
+            if seed == BY_HAND and len(whole[0]) == count:
+                values.update(zip((*numeric, s.Y.family), np.array(whole, dtype=object), strict=True))
         return Case(values | {s.N: count, s.P: model.p}, seed, (count,))
 
 

@@ -68,7 +68,8 @@ def _uses(trial: Trial, slip: Slipped) -> Iterator[Callable[[Expr], Expr]]:
         yield lambda side: tree.substitute(side, {slip.right: slip.left})
     for first in _intercept_readings(trial):
         gap = _put(trial, first, slip.left - slip.right)
-        subjects = [x for x in leaves(gap) if x != s.N and shape(x) == SCALAR == shape(gap)]
+        within = (x for x in gap.walk() if x in trial.vocabulary.course.model.estimates)
+        subjects = [x for x in (*leaves(gap), *within) if x != s.N and shape(x) == SCALAR == shape(gap)]
         for subject in dict.fromkeys(subjects):
             at_zero, at_one = (tree.Group(tree.substitute(gap, {subject: x})) for x in (tree.ZERO, tree.ONE))
             solution = tree.Group(at_zero / (at_zero - at_one))

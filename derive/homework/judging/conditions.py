@@ -123,7 +123,7 @@ class Conditions:
             equations = [*self._assumed, *self._stationary]
             found.append(
                 self._others.setdefault(
-                    "stationary", Trial(self._vocabulary, equations, rewrite=self._vocabulary.freed)
+                    "stationary", Trial(self._vocabulary, equations, rewrite=self._at_stationary_point)
                 )
             )
         if self.hypothesis and s.SSE_REDUCED in self._vocabulary.theory.definitions:
@@ -133,6 +133,11 @@ class Conditions:
                 )
             )
         return found
+
+    def _at_stationary_point(self, expr: Expr) -> Expr:
+        """A predictor that a derivative was solved for is one number, and no longer a column."""
+        points = {x.at("i"): x for x in self.settled if x.name == "X"}
+        return tree.substitute(self._vocabulary.freed(expr), points)
 
     def _in_reduced_model(self, expr: Expr) -> Expr:
         """Under a hypothesis, the estimates that are left may be the reduced model's."""

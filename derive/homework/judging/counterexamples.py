@@ -66,19 +66,22 @@ def _settings(vocabulary: Vocabulary, evaluator: Evaluator, both: Expr) -> Itera
         under_model = vocabulary.reach(
             *(x.body for x in evaluator.world.under_model.values() if x.symbol.family in reach)
         )
-        reach = (reach | under_model | {s.SIGMA2}) - (
-            {s.Y.family, s.NEW_ERROR, *course.model.estimates} - observed
-        )
+        response = course.design.observation() if course.design else s.Y
+        unused = {response.family, s.NEW_ERROR, *course.model.estimates, *evaluator.world.noises}
+        if not any(isinstance(node, tree.Expectation) for node in both.walk()):
+            unused |= set(course.model.betas)
+        reach = (reach | under_model | {s.SIGMA2}) - (unused - observed)
     if not course.design and not observed.isdisjoint(course.model.estimates) and course.model.is_linear:
         reach |= {s.Y.family, *(variable.symbol.family for variable in course.model.variables)}
     raw_effects = {x for x in reach if x.accent == "tilde" and x in course.parameters}
     wanted = [x.but(accent="") if x in raw_effects else x for x in reach if x not in definitions and x != s.P]
+    effects = {x.family: x for x in map(course.design.effect, course.design.sources)} if course.design else {}
     for family in sorted(
         wanted, key=lambda x: (x in course.model.estimates, x.name not in "nXY", x.name, x.label)
     ):
         if family.name in ("source", "weight", "mean", "pi"):
             continue
-        symbol = family.at(*"ijklmqrtu"[: len(family.indices)])
+        symbol = effects.get(family) or family.at(*"ijklmqrtu"[: len(family.indices)])
         data = evaluator.evaluate(symbol).data
         if family.shape != SCALAR:
             yield equal(

@@ -5,20 +5,21 @@ from contextlib import suppress
 from functools import partial
 
 from derive.homework.grammar.tokens import Unreadable
-from derive.homework.judging.literals import is_numeric
-from derive.homework.judging.subjects import Subject, Subjects, lone_symbol
+from derive.homework.judging.literals import is_numeric, is_result
+from derive.homework.judging.subjects import Subject, Subjects, lone_symbol, symbols_in
 from derive.homework.judging.trial import Trial
 from derive.homework.reading import names
 from derive.homework.reading.resolver import Resolver
 from derive.homework.reading.sizes import sized
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.vocabulary import key_of
+from derive.model import symbols as s
 from numeric import tree
 from numeric.indices import free_indices
 from numeric.tree import Call, Expr, Relation, Sym, equal
 from numeric.witness import Nonconforming
 
-_STATISTICS = ("t", "F", "T", "z", "df", "P", "p", "alpha", "VIF", "CI", "PI")
+_STATISTICS = ("t", "F", "T", "z", "df", "P", "alpha", "VIF", "CI", "PI")
 """One problem may work out several of these under one name."""
 _Place = tuple[int, int]
 
@@ -26,7 +27,8 @@ _Place = tuple[int, int]
 class Definitions:
     def __init__(self, plain: Trial, statements: Sequence[Statement]) -> None:
         self._plain, self._vocabulary = plain, plain.vocabulary
-        self._subjects = Subjects(plain.vocabulary, list(statements))
+        self._statements = list(statements)
+        self._subjects = Subjects(plain.vocabulary, self._statements)
         self._made: dict[_Place, Relation] = {}
         self._firsts: dict[_Place, Sym] = {}
         pending = self._vocabulary.pending
@@ -83,7 +85,11 @@ class Definitions:
         is_marked = statement.role == "definition" or statement.relations[0].text in (":=", "≡")
         # "Let n = 16" gives a figure, but "let b₁ = 2" is a guess at the line.
         is_figure = is_numeric(body) and key_of(spelled) not in vocabulary.own and spelled.name != "b"
-        may_be = (is_marked and not is_figure) or self._is_contested(subject) or self._is_reused(subject)
+        may_be = (
+            (is_marked and not is_figure)
+            or self._is_contested(subject)
+            or self._is_reused(statement, subject)
+        )
         if subject.is_backwards or not may_be:
             return False
         with suppress(Unreadable, Nonconforming):
@@ -105,11 +111,32 @@ class Definitions:
         is_first = not any(isinstance(x.left, Sym) and x.left.name == name for x in self._made.values())
         return name in names.CONTESTED and not subject.spelled.of and is_squares and is_first
 
-    def _is_reused(self, subject: Subject) -> bool:
+    def _is_reused(self, statement: Statement, subject: Subject) -> bool:
         """A second statistic under the same name, or a second number for what was only ever a number."""
         own = self._vocabulary.own.get(key_of(subject.spelled))
         if own is None:
             return False
+        earlier = self._vocabulary.theory.definitions[own.family].body
         if is_numeric(subject.body):
-            return is_numeric(self._vocabulary.theory.definitions[own.family].body)
-        return subject.spelled.name in _STATISTICS
+            is_working = subject.spelled.name in _STATISTICS and not is_result(subject.body)
+            return is_numeric(earlier) or (is_working and self._was_worked_out(statement))
+        if subject.spelled == s.P:
+            return any(isinstance(x, Call) and x.name == "P" for x in subject.body.walk())
+        if subject.spelled.name not in _STATISTICS:
+            return False
+        labels = {(x.label, x.of) for x in symbols_in(earlier)}
+        is_about_others = any(
+            (x.label.isdigit() or x.of) and (x.label, x.of) not in labels for x in symbols_in(subject.body)
+        )
+        return is_about_others or is_numeric(earlier) or self._is_set_apart(statement)
+
+    def _is_set_apart(self, statement: Statement) -> bool:
+        """From the line before, by a hypothesis or by more words than "and so"."""
+        before = self._statements[max(0, self._statements.index(statement) - 1)]
+        return before.role == "hypothesis" or len(statement.formula.lead.split()) > 2
+
+    def _was_worked_out(self, statement: Statement) -> bool:
+        """Whether an earlier chain took the same symbol all the way to a number."""
+        earlier = self._statements[: self._statements.index(statement)]
+        ends = (x.side(-1) for x in earlier if x.side(0) == statement.side(0))
+        return any(end is not None and is_result(end) for end in ends)

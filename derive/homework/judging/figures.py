@@ -115,6 +115,8 @@ class Figures:
 
     def grounded(self, expr: Expr, known: Known, missing: list[Expr]) -> Expr:
         """With known quantities put in. Those that nothing determines are added to `missing`."""
+        if isinstance(expr, tree.Num):
+            return expr
         if self.name_of(expr) in known:
             return tree.Group(known[self.name_of(expr)])
         is_looked_up = isinstance(expr, tree.Call) and expr.name.removesuffix("_law") in (*QUANTILES, "P")
@@ -140,7 +142,7 @@ class Figures:
                     return variance if name == "s2" else call("sqrt", variance)
             case Sym(shape=tree.SCALAR) if quantity not in self.quantities.standard:
                 definition = self._vocabulary.theory.definitions.get(quantity.family)
-                if definition and (known or not self.has_data):
+                if definition:
                     return unfold(quantity, definition)
             case Sym() if "#" in quantity.of:
                 return self._vocabulary.theory.definitions[quantity.family].body
@@ -149,8 +151,8 @@ class Figures:
         return None
 
     def _follows_from_data(self, quantity: Expr, known: Known) -> bool:
-        if not self.has_data:
-            return False
+        if not self.has_data or quantity in self.quantities.standard:
+            return self.has_data
         vocabulary = self._vocabulary
         free = {
             x for x in vocabulary.reach(quantity) if x in self._course.parameters or vocabulary.is_unknown(x)

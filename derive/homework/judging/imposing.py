@@ -15,6 +15,7 @@ from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
 from derive.model.figures import leaves
 from numeric import tree
+from numeric.indices import free_indices
 from numeric.tree import Expr, Sym, equal
 
 _TESTING = re.compile(r"hypothes|\bnull\b|\btest|restriction|H_?\{?[0₀]", re.IGNORECASE)
@@ -77,7 +78,12 @@ def _implied_hypothesis(context: Context, link: Link) -> str | None:
         re.fullmatch(r"\s*([,;]|and)[\s,;]*(and)?\s*", statement.formula.lead)
     )
     is_more = is_listed or _continues_hypothesis(context, link)
-    is_unopposed = not (conditions.hypothesis or conditions.is_at_solution or conditions.slopes)
+    # A value for a parameter that the hypothesis does not mention cannot be meant to follow from it.
+    supposed = context.vocabulary.reach(*conditions.hypothesis)
+    is_apart = not supposed or (
+        link.left not in supposed and isinstance(link.left, Sym) and is_numeric(link.right)
+    )
+    is_unopposed = is_apart and not (conditions.is_at_solution or conditions.slopes)
     if not (is_more or is_unopposed or (statement.role != "claim" and not link.at)):
         return None
     conditions.suppose(link.equation, is_new=not (is_more or statement.continues_list))
@@ -104,10 +110,14 @@ def _assumption(context: Context, link: Link) -> str | None:
         return None
     if context.figures.quantities.may_be_given(left, right) and (role == "definition" or is_numeric(right)):
         return None
-    is_about_response = isinstance(left, Sym) and left.name in ("Y", "epsilon")
-    if is_about_response or (_has(left, _MOMENTS) and not context.vocabulary.unknown_in(left)):
+    vocabulary = context.vocabulary
+    is_of_any_variables = not vocabulary.reach(left).isdisjoint(vocabulary.random_variables.values())
+    is_model_moment = _has(left, _MOMENTS) and not (vocabulary.unknown_in(left) or is_of_any_variables)
+    if is_model_moment or (isinstance(left, Sym) and left.name in ("Y", "epsilon")):
         context.doubt = "the file assumes a model other than the one given by --model"
-    context.conditions.assume(link.equation)
+    # Other variances for the errors could be met only by freak data, of which too much is true.
+    if not (is_model_moment and _has(left, tree.Variance | tree.Covariance) and free_indices(left)):
+        context.conditions.assume(link.equation)
     return "an assumption"
 
 
@@ -153,6 +163,7 @@ def _forget_other_problems(context: Context, left: Expr, right: Expr) -> None:
 def _zero_derivative(context: Context, link: Link) -> str | None:
     conditions, chain, (left, right) = context.conditions, link.chain, link.sides
     if link.derivatives:
+        left, right = (right, left) if left == tree.ZERO else (left, right)
         firsts = [x for x in chain.derivatives(left) if len(x.variables) == 1]
         is_zero = right == tree.ZERO or (isinstance(right, tree.Filled) and right.kind == "zeros")
         if not (firsts and is_zero):

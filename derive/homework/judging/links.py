@@ -77,6 +77,8 @@ class Chain:
     """Since the last break in the chain."""
     first_false: int | None = None
     """The line on which it went wrong."""
+    source_of_error: int | None = None
+    """The line of the slip that its later uses are traced to, which may be in an earlier chain."""
 
     def __post_init__(self) -> None:
         self.resolver = Resolver(self.vocabulary, self.statement.nodes())
@@ -105,6 +107,7 @@ class Chain:
         sides = sized([left, right], vocabulary.course.model.p)
         variables = {x for derivative in self.derivatives(*sides) for x in derivative.variables}
         model = vocabulary.course.model
+        sides = list(map(_by_variance, sides))
         if any(x.indices and x.name == "X" for x in variables) or any(
             x == Sym("X", x.label) for x in variables
         ):
@@ -112,6 +115,13 @@ class Chain:
         elif not variables.isdisjoint({*model.estimates, *model.betas, s.ESTIMATES, s.BETAS}):
             sides = list(map(vocabulary.freed, sides))
         return sides[0], sides[1]
+
+
+def _by_variance(expr: Expr) -> Expr:
+    """σ is defined by σ², so a derivative with respect to it goes by the chain rule."""
+    if isinstance(expr, tree.Derivative) and expr.variables == (s.SIGMA,):
+        return 2 * s.SIGMA * tree.Derivative(expr.body, (s.SIGMA2,))
+    return expr.map(_by_variance)
 
 
 def _is_at_solution(node: Expr) -> bool:

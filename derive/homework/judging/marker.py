@@ -64,6 +64,7 @@ class Marker:
             line, step = statement.relations[at].line, self._guarded(chain, at)
             if step.verdict in ("wrong", "carried") and chain.first_false is None:
                 chain.first_false = line
+                chain.source_of_error = chain.source_of_error or line
             yield replace(step, line=line, source=statement.formula.source.get(line, ""))
         self._close(chain)
 
@@ -99,17 +100,17 @@ class Marker:
         if len(chain.members) > 1:
             self._context.chains.append(chain.members)
             with suppress(RecursionError, *_FAULTS):
-                self._note_result(chain.members, chain.first_false)
+                self._note_result(chain.members, chain.source_of_error)
                 self._note_slope(chain.members)
-        chain.members, chain.first_false = [], None
+        chain.members, chain.first_false, chain.source_of_error = [], None, None
 
-    def _note_result(self, members: list[Expr], first_false: int | None) -> None:
+    def _note_result(self, members: list[Expr], slip_line: int | None) -> None:
         """What a finished chain established, rightly or not."""
         memory, head, last = self._context.memory, members[0], members[-1]
-        if first_false and not self._context.is_true(head, last):
+        if slip_line and not self._context.is_true(head, last):
             last_formula = [x for x in members[1:] if not is_numeric(x)][-1:]
             ends = [*last_formula, last] if is_numeric(last) else last_formula
-            memory.slips += [Slipped(head, end, first_false) for end in ends if not is_numeric(head)]
+            memory.slips += [Slipped(head, end, slip_line) for end in ends if not is_numeric(head)]
         elif is_result(last) and leaves(head) == [head] and not memory.plain.agrees(head, last):
             memory.figures.stated[memory.figures.name_of(head)] = last
 

@@ -1,5 +1,6 @@
 """The quantities that a question may give as figures, and the relations between them."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from derive.homework.judging.trial import Trial
@@ -25,11 +26,11 @@ class Quantities:
         self._formulas: dict[tuple[Relation, Expr], Expr | None] = {}
 
     @cached_property
-    def standard(self) -> list[Expr]:
+    def standard(self) -> Collection[Expr]:
         model = self._course.model
         found = [] if self._course.design or not model.is_linear else quantities(model).values()
         of_hypothesis = (s.SSE_REDUCED, s.DF_REDUCED)
-        return [x for x in found if x not in of_hypothesis and not self._vocabulary.unknown_in(x)]
+        return dict.fromkeys(x for x in found if x not in of_hypothesis and not self._has_unknown(x))
 
     @cached_property
     def relations(self) -> dict[Relation, list[Expr]]:
@@ -44,6 +45,9 @@ class Quantities:
                 equal(call("s", s.PREDICTION_ERROR), call("sqrt", s.MSE + at_mean**2)),
             ]
         return {relation: leaves(relation) for relation in found}
+
+    def _has_unknown(self, quantity: Expr) -> bool:
+        return any(isinstance(x, Sym) and self._vocabulary.is_unknown(x) for x in quantity.walk())
 
     def solved(self, relation: Relation, subject: Expr) -> Expr | None:
         if (relation, subject) not in self._formulas:

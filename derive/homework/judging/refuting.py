@@ -38,6 +38,7 @@ def nonconforming(chain: Chain, at: int, why: str) -> JudgedStep:
 
 def false_step(context: Context, link: Link, finding: Finding) -> JudgedStep:
     if slip := _earlier_slip(context, link):
+        link.chain.source_of_error = link.chain.source_of_error or slip.line
         return ruling("carried", f"It follows from the wrong result on line {slip.line}.")
     vocabulary = context.vocabulary
     unknown = doubts.unknown_symbols(context, link)
@@ -56,8 +57,7 @@ def false_step(context: Context, link: Link, finding: Finding) -> JudgedStep:
         message = f"This line returns to the truth after the slip on line {chain.first_false}."
         return replace(step, message=(message,))
     if explained := _explanation(context, link, uses_figures):
-        known, repaired = explained[0], untagged(explained[1])
-        correction = repaired if uses_figures else repaired.map(tidy)
+        known, correction = explained[0], _as_correction(link, explained[1], uses_figures)
         return replace(step, slip=known.name, message=(known.explanation,), correction=correction)
     return step
 
@@ -99,9 +99,26 @@ def _refutation(context: Context, link: Link, finding: Finding, uses_figures: bo
         return Counterexample(where, shown(left.data.flat[at]), shown(right.data.flat[at]))
     # The student's own conditions should hold in it too.
     conditions = context.conditions
-    trials = [] if link.derivatives else conditions.other_readings(*link.sides)
+    trials = [conditions.trial, *([] if link.derivatives else conditions.other_readings(*link.sides))]
     trials += filter(None, [with_independence(conditions.trial, link.equation, context.prose)])
-    for trial in trials:
-        if not trial.is_rewritten(link.equation) and (other := trial.test(*link.sides)).state == "false":
-            finding = other
-    return counterexample(context.vocabulary, *link.sides, finding)
+    found = (x.refutation(*link.sides) for x in reversed(trials) if not x.is_rewritten(link.equation))
+    example = counterexample(context.vocabulary, *link.sides, next(filter(None, found), finding))
+    values = (equal(_in_own_letters(link, x.left), x.right) for x in example.values)
+    return replace(example, values=tuple(values))
+
+
+def _in_own_letters(link: Link, expr: Expr) -> Expr:
+    """Estimates that were read as free variables go back to being b₀ and b₁."""
+    model, written = link.chain.vocabulary.course.model, set(link.shown.walk())
+    is_freed = written.isdisjoint(model.betas) and not written.isdisjoint(model.estimates)
+    is_freed &= set(link.equation.walk()).isdisjoint(model.estimates)
+    return model.at_estimates(expr) if is_freed else expr
+
+
+def _as_correction(link: Link, repaired: Relation, uses_figures: bool) -> Relation:
+    """The side that was not repaired stays as the student wrote it."""
+    left, right = (
+        written if new == old else _in_own_letters(link, untagged(new if uses_figures else tidy(new)))
+        for new, old, written in zip(repaired.children, link.sides, link.shown.children, strict=True)
+    )
+    return equal(left, right)

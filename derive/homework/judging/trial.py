@@ -1,11 +1,12 @@
 """Tries an equation under some assumed equations: on small data sets, then with the prover."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from derive.homework.course import WORLDS, Case
+from derive.homework.course import BY_HAND, WORLDS, Case
 from derive.homework.judging.constraints import satisfying
 from derive.homework.reading.vocabulary import Vocabulary
 from derive.model.theory import Theory
@@ -67,9 +68,9 @@ class Trial:
         world = self.theory.world(case.values, case.lengths, case.draw)
         return replace(world, values={**world.values, **(values or {})})
 
-    def evaluators(self) -> Iterator[Evaluator]:
+    def evaluators(self, seeds: Iterable[int] = range(WORLDS)) -> Iterator[Evaluator]:
         theory = self.theory
-        for seed in range(WORLDS):
+        for seed in seeds:
             if seed not in self._evaluators:
                 case = self.vocabulary.course.case(seed, self.rows)
                 values = satisfying(self.vocabulary, self.equations, case, partial(self.world, case))
@@ -99,6 +100,14 @@ class Trial:
                 else Finding("unknown", "no data were found that satisfy the earlier conditions")
             )
         return Finding("holds") if agreed else Finding("unknown", why)
+
+    def refutation(self, left: Expr, right: Expr) -> Finding | None:
+        """On the simplest numbers that will do."""
+        with suppress(Unsupported):
+            for evaluator in self.evaluators([BY_HAND, *range(WORLDS)]):
+                if (comparison := compare(evaluator, left, right)).outcome == "differ":
+                    return Finding("false", comparison=comparison, evaluator=evaluator)
+        return None
 
     def agrees(self, left: Expr, right: Expr, data_sets: int = 2) -> bool:
         """A quick look on the first data sets where both sides are defined."""

@@ -1,0 +1,76 @@
+"""Each submission in submissions.txt gets the verdicts written beside its lines."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pytest
+
+import derive
+from derive.homework.judging import marker
+from numeric.tree import Num
+
+
+class Submission(NamedTuple):
+    name: str
+    options: dict
+    lines: list
+    verdicts: list
+
+    def checked(self):
+        settings = {key: value for key, value in self.options.items() if key not in ("slip", "outcome")}
+        return derive.check(text="\n".join(self.lines), **settings)
+
+
+def submissions():
+    for entry in Path(__file__).with_name("submissions.txt").read_text("utf-8").split("\n== ")[1:]:
+        heading, *rows = entry.splitlines()
+        name, *options = heading.split(" | ")
+        lines, _, verdicts = zip(*(row.partition(" ## ") for row in rows), strict=True)
+        yield Submission(name, dict(x.split("=", 1) for x in options), list(lines), list(verdicts))
+
+
+def letters(report, count):
+    return ["".join(x.verdict[0] for x in report.steps if x.line == at + 1) for at in range(count)]
+
+
+@pytest.mark.parametrize("submission", list(submissions()), ids=lambda submission: submission.name)
+def test_verdicts(submission):
+    report = submission.checked()
+    assert letters(report, len(submission.lines)) == submission.verdicts
+    if slip := submission.options.get("slip"):
+        first = next(step for step in report.steps if step.verdict == "wrong")
+        assert first.slip == slip and first.correction is not None
+    if outcome := submission.options.get("outcome"):
+        assert report.verdict == outcome
+
+
+def test_a_failure_in_one_link_costs_only_that_link(monkeypatch):
+    real = marker.claimed
+
+    def failing(context, link):
+        return 1 / 0 if link.relation.line == 2 else real(context, link)
+
+    monkeypatch.setattr(marker, "claimed", failing)
+    report = derive.check(text="sum(e_i) = 0\nsum(x_i*e_i) = 0\nsum(y_i) = ybar")
+    assert letters(report, 3) == ["p", "u", "w"]
+
+
+def test_a_counterexample_can_be_redone_by_hand():
+    (step,) = derive.check(text="b0 = ybar + b1*xbar").steps
+    example = step.counterexample
+    values = {
+        x.left.name + x.left.label: [int(item.value) for item in x.right.walk() if isinstance(item, Num)]
+        for x in example.values
+    }
+    slope, intercept = np.polyfit(values["X"], values["Y"], 1)
+    assert max(values["X"] + values["Y"]) < 10 and values["n"] == [3]
+    assert values["b0"] + values["b1"] == pytest.approx([intercept, slope])
+    right = np.mean(values["Y"]) + slope * np.mean(values["X"])
+    assert [example.left.value, example.right.value] == pytest.approx([intercept, right])
+
+
+def test_a_carried_step_names_the_first_slip():
+    report = derive.check(text="b0 = ybar\nyhat_i = ybar + b1*x_i\nsum(yhat_i) = n*ybar + b1*sum(x_i)")
+    assert letters(report, 3) == ["w", "c", "c"]
+    assert "line 1" in report.steps[2].message[0]

@@ -1,0 +1,40 @@
+"""Each slip of the catalogue, committed on a true equation and then undone."""
+
+import pytest
+
+from derive.homework.course import course_for
+from derive.homework.judging.trial import Trial
+from derive.homework.reading.vocabulary import Vocabulary
+from derive.homework.verdicts import Task
+from derive.model import symbols as s
+from derive.slips import SLIPS
+from numeric.tree import Covariance, Expectation, Sym, Variance, call
+
+B0, B1, C = Sym("b", "0"), Sym("b", "1"), Sym("c")
+A, B = (Sym(name, shape=("3", "3")) for name in "AB")
+X_BAR, Y_BAR = s.mean_of(s.X), s.mean_of(s.Y)
+TRUE = {
+    "a product of sums": (s.S_XY, s.over_cases(s.X * s.Y) - s.N * X_BAR * Y_BAR),
+    "the order of a product": ((A * B).T, B.T * A.T),
+    "the wrong degrees of freedom": (s.MSE, s.SSE / (s.N - 2)),
+    "an unsquared constant": (Variance(C * s.Y), C**2 * s.SIGMA2),
+    "a sign": (B0, Y_BAR - B1 * X_BAR),
+    "a lost covariance": (Variance(B0 + B1), Variance(B0) + Variance(B1) + 2 * Covariance(B0, B1)),
+    "the sum of a constant": (s.over_cases(s.Y + C), s.over_cases(s.Y) + s.N * C),
+    "the mean of a square": (Expectation(B1**2), Variance(B1) + Expectation(B1) ** 2),
+    "leverage for its complement": (Variance(s.RESIDUAL), s.SIGMA2 * (1 - s.LEVERAGE)),
+    "a lost square root": (call("s", B1), call("sqrt", s.MSE / s.S_XX)),
+    "an inverted ratio": (B1, s.S_XY / s.S_XX),
+    "a dropped factor": ((C + 1) ** 2, C**2 + 2 * C + 1),
+}
+
+
+@pytest.mark.parametrize("name", TRUE)
+def test_a_committed_slip_is_false_and_can_be_undone(name):
+    trial = Trial(Vocabulary(course_for(Task())))
+    (slip,) = (x for x in SLIPS if x.name == name)
+    subject, formula = TRUE[name]
+    assert trial.test(subject, formula).state == "proved"
+    mistake = next(slip.mistakes(formula, subject))
+    assert trial.test(subject, mistake).state == "false"
+    assert any(trial.test(subject, x).state == "proved" for x in slip.repairs(mistake, subject))
