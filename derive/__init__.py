@@ -7,6 +7,7 @@ from numeric.errors import InputError
 
 if TYPE_CHECKING:
     from derive.checking import check, check_all
+    from derive.examining import exam
     from derive.homework.reports.report import Report
     from derive.solving import Solution, SolvedStep, solve
     from derive.steps.verifier import VerificationError
@@ -19,6 +20,7 @@ __all__ = [
     "VerificationError",
     "check",
     "check_all",
+    "exam",
     "solve",
 ]
 
@@ -26,6 +28,7 @@ __all__ = [
 _HOMES = {
     "check": "derive.checking",
     "check_all": "derive.checking",
+    "exam": "derive.examining",
     "Report": "derive.homework.reports.report",
     "solve": "derive.solving",
     "Solution": "derive.solving",

@@ -19,7 +19,20 @@ class Code:
     text: str
 
 
-Inline = str | Expr | Strong | Code
+@dataclass(frozen=True)
+class Emphasis:
+    text: str
+
+
+@dataclass(frozen=True)
+class Tex:
+    """An author's own maths, which has passed `derive.render.tex.require_safe`."""
+
+    source: str
+    is_display: bool = False
+
+
+Inline = str | Expr | Strong | Emphasis | Code | Tex
 Text = tuple[Inline, ...]
 """Prose with maths in it. A string is plain text, whoever wrote it, and writers escape it."""
 
@@ -65,6 +78,8 @@ class Step:
 class Heading:
     text: Text
     level: int = 1
+    is_aside: bool = False
+    """Its section goes beyond what an exam question on the topic asks, and earns no points."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +119,14 @@ class Figure:
     columns: int = 1
 
 
-Block = Heading | Paragraph | Bullets | Display | Table | Figure
+@dataclass(frozen=True)
+class Space:
+    """Room for a student to write."""
+
+    lines: int
+
+
+Block = Heading | Paragraph | Bullets | Display | Table | Figure | Space
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, is_dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from derive import render
 from derive.document import Document, Figure, Status
+from derive.model.ledger import Ledger
 from derive.model.problem import Problem
 from derive.model.values import pairs
 from derive.notation.style import KUTNER, Notation
@@ -17,6 +18,7 @@ from derive.notation.variants import notation_for
 from derive.render.files import write_file
 from derive.render.records import step_records
 from derive.topics import find_topic
+from derive.topics.common.opening import Worked
 from derive.topics.options import COMMON, Options, checked
 from numeric.errors import InputError
 from numeric.tables import load_table
@@ -92,6 +94,18 @@ def solve(topic: str, model: str, *, data: object = None, **options: Unpack[Opti
     `data` is a file, a bundled data set's name, a pandas or polars frame, or a dict of columns. With
     neither `data` nor `given`, the solution is symbolic. Bad input raises `InputError`.
     """
+    return derivation(topic, model, data, options).solution
+
+
+class Derivation(NamedTuple):
+    solution: Solution
+    problem: Problem
+    worked: Worked
+
+
+def derivation(
+    topic: str, model: str, data: object, options: Mapping[str, object], ledger: Ledger | None = None
+) -> Derivation:
     entry = find_topic(topic)
     chosen = checked(entry, options)
     if data is not None and "given" in chosen:
@@ -102,15 +116,26 @@ def solve(topic: str, model: str, *, data: object = None, **options: Unpack[Opti
         raise InputError("--data is empty: give a file, or a name from 'derive datasets'.")
     table = None if data is None else load_table(data, chosen.get("columns"))
     problem = Problem(
-        model, table, chosen.get("given"), chosen.get("reference"), chosen.get("coding") == "effect"
+        model,
+        table,
+        chosen.get("given"),
+        chosen.get("reference"),
+        chosen.get("coding") == "effect",
+        ledger=ledger,
     )
     own = {name: value for name, value in chosen.items() if name not in COMMON}
     worked = import_module(entry.module).solve(problem, **own)
-    notation = KUTNER
-    if chosen.keys() & {"notation", "rename"}:
-        renames = pairs(chosen.get("rename", {}), "rename")
-        notation = notation_for(set(_printed(worked.document)), chosen.get("notation", "kutner"), renames)
-    return Solution(topic, model, worked.answers, worked.document, notation)
+    solution = Solution(
+        topic, model, worked.answers, worked.document, chosen_notation(worked.document, chosen)
+    )
+    return Derivation(solution, problem, worked)
+
+
+def chosen_notation(document: Document, options: Mapping[str, Any]) -> Notation:
+    if not options.keys() & {"notation", "rename"}:
+        return KUTNER
+    renames = pairs(options.get("rename", {}), "rename")
+    return notation_for(set(_printed(document)), options.get("notation", "kutner"), renames)
 
 
 def _printed(part: object) -> Iterator[Expr]:

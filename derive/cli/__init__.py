@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from derive.cli import check, listings, solve
+from derive.cli import check, exam, listings, solve
 from numeric.errors import InputError
 
 
@@ -24,7 +24,7 @@ def parser() -> Parser:
         allow_abbrev=False,
     )
     commands = top.add_subparsers(metavar="COMMAND", required=True)
-    for module in (solve, check, listings):
+    for module in (solve, check, exam, listings):
         module.register(commands)
     return top
 

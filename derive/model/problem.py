@@ -12,6 +12,7 @@ from derive.model import standins
 from derive.model import symbols as s
 from derive.model.building import Typed, build
 from derive.model.figures import Given
+from derive.model.ledger import Ledger
 from derive.model.meanings import XTX, XTX_INVERSE, theory_of
 from derive.model.model import Model
 from derive.model.regression import Regression
@@ -37,6 +38,7 @@ class Problem:
     is_effect_coded: bool = False
     other_columns: Sequence[str] = field(default=())
     """Columns beside the model's that a row must have in order to be used."""
+    ledger: Ledger | None = None
     standin_levels: int = 3
     """How many levels a factor has where there are no data."""
     has_group_figures: bool = False
@@ -113,8 +115,11 @@ class Problem:
             rows = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
         values: dict[Expr, Any] = {family: column.take(rows) for family, column in sample.data.items()}
         values |= {s.N: len(rows), s.P: model.p}
-        theory = theory_of(model)
+        origin = (model.text, model.variables, model.parameters, model.constant, repr(model.levels))
+        theory = self.ledger.theory(origin, lambda: theory_of(model)) if self.ledger else theory_of(model)
         checked_on = name if len(rows) == length else f"{len(rows)} of the {length:,} rows of {name}"
+        if self.ledger and self.table is not None:
+            checked_on = "data drawn for this question"
         routes, given = None, None
         if self.table is not None:
             routes = Routes(
@@ -126,7 +131,13 @@ class Problem:
             given = Given(self.require_linear(), self.given, self.has_group_figures)
             routes = Routes({quantity: found.value for quantity, found in given.figures.items()}, {})
         return Setting(
-            theory, values, lambda family: (len(rows),) * len(family.running), checked_on, routes, given
+            theory,
+            values,
+            lambda family: (len(rows),) * len(family.running),
+            checked_on,
+            routes,
+            given,
+            self.ledger,
         )
 
 

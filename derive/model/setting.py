@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from derive.model.figures import Given
+from derive.model.ledger import Ledger
 from derive.model.theory import Theory
 from numeric.routes import Routes
 from numeric.tree import SCALAR, Expr, Sym
@@ -25,6 +26,7 @@ class Setting:
     routes: Routes | None = None
     """Numbers for the answers. None where the solution is symbolic."""
     given: Given | None = None
+    ledger: Ledger | None = None
 
     def world(self) -> World:
         return self.theory.world(self.values, self.lengths, self._arbitrary)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -47,13 +47,16 @@ class Theory:
         self._provers: dict[int, Prover] = {}
         self._mentioned: set[Sym] = set()
         self._equals: dict[Expr, Expr] = {}
+        self.history: tuple[Hashable, ...] = (object(),)
+        """Where it started, and each change since. Theories with equal histories are the same."""
         self.revision = 0
         """Changes whenever earlier evaluations may no longer hold."""
 
     def copy(self) -> Theory:
-        return Theory(
-            self._views[0], self._views[1] if len(self._views) > 1 else None, self._solutions.values()
-        )
+        by_matrices = self._views[1] if len(self._views) > 1 else None
+        copy = Theory(self._views[0], by_matrices, self._solutions.values())
+        copy.history = self.history
+        return copy
 
     @property
     def definitions(self) -> Mapping[Sym, Definition]:
@@ -75,6 +78,7 @@ class Theory:
                 continue
             if family in self.definitions or family in self._mentioned:
                 self._start_afresh()
+            self.history += (definition,)
             self._mention(definition.body)
             for own in self._definitions:
                 own[family] = definition
@@ -85,6 +89,7 @@ class Theory:
     def assume(self, equations: Iterable[Relation], solutions: Iterable[Definition]) -> None:
         """The prover gets the equations. The numeric witness gets values that satisfy them."""
         added = tuple(equations)
+        self.history += added
         self._views = [replace(view, equations=view.equations + added) for view in self._views]
         self._solutions |= by_family(solutions)
         self._start_afresh()
@@ -94,6 +99,7 @@ class Theory:
 
         By whole matrices they stay letters, so that a proof costs the same for any number of columns.
         """
+        self.history += ((first, second, *in_first),)
         places = range(len(in_first))
         for symbol, side in ((first, True), (second, False)):
             rows = (tuple(tree.as_expr(int(r == c)) for c in places if in_first[c] == side) for r in places)
@@ -103,10 +109,12 @@ class Theory:
         self._start_afresh()
 
     def take_as_positive(self, *exprs: Expr) -> None:
+        self.history += (("positive", *exprs),)
         self._views = [replace(view, positive=view.positive + exprs) for view in self._views]
         self._start_afresh()
 
     def add_noise(self, family: Sym, variance: Expr) -> None:
+        self.history += ((family, variance),)
         self._views = [replace(view, noises={**view.noises, family: variance}) for view in self._views]
         self._start_afresh()
 

@@ -31,8 +31,8 @@ class Page:
             self._blocks.append(Display(tuple(self._lines)))
             self._lines = []
 
-    def section(self, title: str, *parts: Cell | int) -> None:
-        self.add(Heading(text(title, *parts)))
+    def section(self, title: str, *parts: Cell | int, is_aside: bool = False) -> None:
+        self.add(Heading(text(title, *parts), is_aside=is_aside))
 
     def say(self, template: str, *parts: Cell | int) -> None:
         self.add(Paragraph(text(template, *parts)))
@@ -60,6 +60,8 @@ class Page:
         """Headings as "Step 1", which tells `derive check` that they divide one problem, not several."""
         numbers = count(1)
         return [
-            Heading(text("Step {}. {}", next(numbers), block.text)) if isinstance(block, Heading) else block
+            replace(block, text=text("Step {}. {}", next(numbers), block.text))
+            if isinstance(block, Heading)
+            else block
             for block in self._blocks
         ]

@@ -25,7 +25,16 @@ class Verifier:
             self._evaluator, self._revision = Evaluator(self.setting.world()), self.setting.theory.revision
         return compare(self._evaluator, equation.left, equation.right)
 
+    def refutes(self, left: Expr, right: Expr) -> bool:
+        try:
+            return self.compare(tree.equal(left, right)).outcome == "differ"
+        except Unsupported:
+            return False
+
     def verify(self, equation: Relation) -> None:
+        ledger, theory = self.setting.ledger, self.setting.theory
+        if ledger and ledger.holds(theory, equation):
+            return
         if not self.proves(equation):
             raise VerificationError(f"no proof of {plain(equation)}")
         try:
@@ -34,6 +43,8 @@ class Verifier:
             raise VerificationError(f"cannot evaluate {plain(equation)}: {error}") from error
         if outcome != "agree":
             raise VerificationError(f"the data do not confirm {plain(equation)}")
+        if ledger:
+            ledger.note(theory, equation)
 
     def assumptions(self, equation: Relation) -> tuple[str, ...]:
         moments = tree.Expectation | tree.Variance | tree.Covariance

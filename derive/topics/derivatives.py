@@ -82,7 +82,7 @@ def _second_derivatives(work: Work, model: Model, sums: list[Sum]) -> None:
 
 
 def _minimum(work: Work, model: Model) -> None:
-    work.section("Why the stationary point is a minimum")
+    work.section("Why the stationary point is a minimum", is_aside=True)
     if model.p > _MOST_SCALAR_SECOND_DERIVATIVES:
         work.say("Let {} make every derivative zero, and let {} be its residuals.", s.ESTIMATES, s.RESIDUALS)
         e, shift = s.RESIDUALS, s.DESIGN * (s.ESTIMATES - s.BETAS)

@@ -219,7 +219,7 @@ def _as_t_test(work: Work, null: Hypothesis) -> None:
     estimate, value = null.combination(model.estimates), exactly(null.rows[0][-1])
     gap, variance = subtract(estimate, value), call("s2", estimate)
     weights = tree.column(map(exactly, null.rows[0][:-1]))
-    work.section("The same test as a {} test", Sym("t"))
+    work.section("The same test as a {} test", Sym("t"), is_aside=True)
     if model.p <= _MOST_PARAMETERS_BY_SUMS:
         work.say("With one restriction, the rise in the error sum of squares is a single square.")
         work.prove(s.SSE_REDUCED - s.SSE_FULL, s.MSE * (gap**2 / variance), "write out both fits")

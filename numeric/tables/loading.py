@@ -32,6 +32,11 @@ def load_table(data: object, columns: str | Sequence[str] | None = None, base: P
     return data if isinstance(data, Table) else read_frame(data)
 
 
+def table_from_csv(name: str, text: str) -> Table:
+    """The table that a file of this name and content would give."""
+    return lay_out(read_delimited(name, text.encode(), None), None)
+
+
 def _read(written: str, base: Path) -> tuple[str, bytes]:
     """The short name and the bytes of a file or, where there is no such file, of a bundled data set."""
     bundled = dataset_files()

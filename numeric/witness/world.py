@@ -16,7 +16,7 @@ class Noise:
 
 @dataclass(frozen=True)
 class World:
-    values: Mapping[Expr, Any] = field(default_factory=dict)
+    values: Mapping[Any, Any] = field(default_factory=dict)
     """Numbers, arrays or exact columns, by a symbol's family or by a whole expression.
 
     An array has an axis for each running index, then two more if it is a matrix. Ragged groups are padded.

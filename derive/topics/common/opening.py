@@ -1,6 +1,6 @@
 """How every solution begins and ends: the model, what its symbols stand for, and the answers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,17 +12,19 @@ from derive.model.problem import Problem
 from derive.model.terms import columns_in
 from derive.steps.work import Work
 from numeric import tree
-from numeric.tree import Sym, equal
+from numeric.tree import Expr, Sym, equal
 
 
 @dataclass(frozen=True)
 class Worked:
     document: Document
     answers: Mapping[str, Any]
+    differ: Callable[[Expr, Expr], bool]
+    """Whether the data show two expressions in the solution's symbols to be unequal."""
 
 
 def finish(work: Work, title: str, answers: Mapping[str, Any]) -> Worked:
-    return Worked(work.document(text(title)), answers)
+    return Worked(work.document(text(title)), answers, work.verifier.refutes)
 
 
 def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:

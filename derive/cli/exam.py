@@ -1,0 +1,71 @@
+"""`derive exam`."""
+
+import argparse
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+_QUIET_SECONDS = 2
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("exam", help="write exams with their answer keys", allow_abbrev=False)
+    parser.description = (
+        "Write versions of an exam, each with a verified key. To begin: derive exam --new midterm.toml"
+    )
+    parser.add_argument("file", metavar="FILE", type=Path, help="the exam, in TOML")
+    parser.add_argument("--new", action="store_true", help="write a commented starter to FILE")
+    parser.add_argument("--versions", type=int, default=1, metavar="N", help="how many versions (default: 1)")
+    parser.add_argument(
+        "--seed", type=int, default=1, metavar="N", help="the same seed gives the same versions (default: 1)"
+    )
+    parser.add_argument(
+        "--format", default="pdf", help="pdf (default), docx, latex, html, markdown, moodle or canvas"
+    )
+    parser.add_argument("--brief", action="store_true", help="keys with the answers alone")
+    parser.add_argument("-o", "--output", metavar="FOLDER", help="where to write (default: FILE-versions)")
+    parser.set_defaults(command=command)
+
+
+def command(arguments: argparse.Namespace) -> int:
+    from derive.examining import exam, write_starter
+
+    if arguments.new:
+        write_starter(arguments.file)
+        print(
+            f"Wrote {arguments.file}. Edit it, then run: derive exam {arguments.file} --versions 2",
+            file=sys.stderr,
+        )
+        return 0
+    last = time.monotonic()
+
+    def progress(done: int, total: int) -> None:
+        nonlocal last
+        if sys.stderr.isatty():
+            print(
+                f"\rVersion {done} of {total}",
+                end="\r\033[K" if done == total else "",
+                file=sys.stderr,
+                flush=True,
+            )
+        elif time.monotonic() - last > _QUIET_SECONDS:
+            last = time.monotonic()
+            print(f"Version {done} of {total}", file=sys.stderr)
+
+    # So that a run that is told to stop cleans up as one stopped with Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    options = {name: getattr(arguments, name) for name in ("output", "versions", "seed", "format", "brief")}
+    written = exam(arguments.file, **options, progress=progress)
+    sheet = next(
+        path
+        for path in written.files
+        if path.name == "grading.csv" and not path.parent.name.startswith("version-")
+    )
+    print(
+        f"Wrote {arguments.versions} version{'s' * (arguments.versions > 1)} and {sheet.name} in "
+        f"{sheet.parent}.",
+        file=sys.stderr,
+    )
+    return 0

@@ -1,0 +1,89 @@
+"""One version of an exam, set and solved: what every output format is written from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from derive.document import Block, Text
+from derive.notation.style import Notation
+
+_RELATIVE_TOLERANCE = 0.005
+
+
+@dataclass(frozen=True)
+class Asked:
+    """One thing that the student must give."""
+
+    key: str
+    """Its place in the answers: "f", "coefficients.b1", "intervals.b1.low"."""
+    label: str
+    value: float | int | str
+
+    @property
+    def tolerance(self) -> float:
+        """Wide enough for three significant digits. A count must be exact."""
+        if not isinstance(self.value, float):
+            return 0.0
+        return float(f"{_RELATIVE_TOLERANCE * abs(self.value):.2g}") if self.value else 0.0005
+
+
+@dataclass(frozen=True)
+class Choice:
+    content: Text
+    is_right: bool = False
+    explanation: Text = ()
+
+
+@dataclass(frozen=True)
+class SetPart:
+    letter: str
+    """Empty for a question's only part."""
+    points: Fraction
+    prompt: tuple[Block, ...]
+    solution: tuple[Block, ...]
+    """Complete in itself. The printed key shortens what earlier parts have shown."""
+    answers: Mapping[str, Any] = field(default_factory=dict)
+    asked: tuple[Asked, ...] = ()
+    """Empty where the answer is a derivation or an essay."""
+    choices: tuple[Choice, ...] = ()
+    is_authors: bool = False
+    """The answer was written by the author, and nothing checked it."""
+    lines: int = 0
+    """Of room to write."""
+
+    @property
+    def right_letter(self) -> str:
+        return next(
+            (letter for letter, choice in zip(LETTERS, self.choices, strict=False) if choice.is_right), ""
+        )
+
+
+LETTERS = "ABCDEFGHIJKL"
+
+
+@dataclass(frozen=True)
+class SetQuestion:
+    name: str
+    file_stem: str
+    introduction: tuple[Block, ...]
+    """The author's text, the model, and the data or figures."""
+    parts: tuple[SetPart, ...]
+    csv: str | None = None
+    given: str | None = None
+    """The figures shown, as --given takes them."""
+
+    @property
+    def points(self) -> Fraction:
+        return sum((part.points for part in self.parts), Fraction(0))
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    questions: tuple[SetQuestion, ...]
+    notation: Notation
+
+
+def in_points(points: Fraction) -> str:
+    return f"{float(points):g} point{'s' * (points != 1)}"

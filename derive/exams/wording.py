@@ -1,0 +1,137 @@
+"""The words of a question: the author's Markdown, or a task made from the topic and its options."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from derive.document import (
+    Block,
+    Bullets,
+    Display,
+    Document,
+    Heading,
+    Inline,
+    Paragraph,
+    Table,
+    Text,
+    listed,
+    text,
+)
+from derive.model import symbols as s
+from derive.model.parameters import symbols_for
+from derive.model.values import figure, pairs
+from derive.notation.numbers import exactly
+from derive.topics import Topic
+from derive.topics.common.decision import decimal
+from derive.topics.common.t_tests import percent
+from numeric import tree
+from numeric.tables import Table as Data
+from numeric.tree import Sym
+
+MOST_ROWS_PRINTED = 80
+_WIDEST_TABLE = 84
+"""In characters."""
+
+
+def setup(topic: Topic, options: Mapping[str, Any], solution: Document) -> Text:
+    """What the options say about the problem, without the task. It ends in a space unless it is empty."""
+    filled = _filled(topic.setup, options, solution)
+    return (*filled, " ") if filled else ()
+
+
+def task(topic: Topic, options: Mapping[str, Any], solution: Document, has_numbers: bool) -> Text:
+    return _filled(f"{topic.setup} {topic.task} {topic.numeric_task * has_numbers}", options, solution)
+
+
+def _filled(template: str, options: Mapping[str, Any], solution: Document) -> Text:
+    fills = _fills(options, solution)
+    template = re.sub(
+        r"\[([^\]]*)\]",
+        lambda x: x[1] * all(name in fills for name in re.findall(r"\{(\w+)\}", x[1])),
+        template,
+    )
+    pieces: list[Inline] = []
+    for at, piece in enumerate(re.split(r"\{(\w+)\}", " ".join(template.split()))):
+        pieces += fills[piece] if at % 2 else [piece]
+    return tuple(piece for piece in pieces if piece != "")
+
+
+def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
+    alpha = float(options.get("alpha", 0.05))
+    fills: dict[str, Text] = {
+        name: () if value is True else (str(value),) for name, value in options.items() if value is not False
+    }
+    fills |= {"alpha": (tree.equal(Sym("alpha"), exactly(decimal(alpha))),), "confidence": (percent(alpha),)}
+    for name in {"guess", "truth", "start"} & options.keys():
+        values = pairs(options[name], name).items()
+        fills[name] = listed(
+            [tree.equal(_symbol(key), figure(key, value, name).typed) for key, value in values]
+        )
+    if "at" in options:
+        fills["at"] = listed([f"{name} is {value}" for name, value in pairs(options["at"], "at").items()])
+    for name, label in (("null", s.NULL), ("alternative", s.ALTERNATIVE)):
+        if "hypothesis" in options and (stated := [x.statement for x in solution.steps if x.label == label]):
+            fills[name] = text(
+                "{}: {}", label, stated[0].text if isinstance(stated[0], tree.Words) else stated[0]
+            )
+    return fills
+
+
+def _symbol(name: str) -> tree.Expr:
+    if name.rstrip("^2") in ("sigma", "σ"):
+        return s.SIGMA2 if name.endswith("2") else s.SIGMA
+    return symbols_for(name)[0] if re.fullmatch(r"\w{1,6}", name) else tree.Words(name)
+
+
+def model_statement(solution: Document) -> Iterator[Block]:
+    """A solution's first section, which states the model, less its reasons and anything worked out."""
+    has_paragraph = False
+    for block in solution.blocks[1:]:
+        match block:
+            case Heading():
+                return
+            case Paragraph() if not has_paragraph:
+                has_paragraph = True
+                yield block
+            case Bullets() | Table():
+                yield block
+            case Display(steps):
+                stated = [
+                    replace(x, reason=())
+                    for x in steps
+                    if x.status == "definition" and x.reason != ("given",)
+                ]
+                yield from [Display(tuple(stated))] if stated else []
+
+
+def figures_shown(solution: Document) -> list[tree.Expr]:
+    """The given figures as the solution has them, which is how the student sees them."""
+    given = [step.statement for step in solution.steps if step.reason == ("given",)]
+    items = [item for x in given for item in (x.items if isinstance(x, tree.Listing) else [x])]
+    return [item for item in items if item.children[0] != s.P]
+
+
+def data_table(data: Data, file_name: str) -> Table:
+    """Folded into blocks side by side, to save paper."""
+    columns = [[str(case) for case in range(1, len(data) + 1)], *map(data.texts, data.names)]
+    header, count = ["Case", *data.names], len(data) if len(data) <= MOST_ROWS_PRINTED else 10
+    width = sum(
+        max(len(name), *map(len, column[:count])) + 4 for name, column in zip(header, columns, strict=True)
+    )
+    folds = max(1, min(_WIDEST_TABLE // width, -(-count // 6), 3))
+    height = -(-count // folds)
+    rows = [
+        tuple(
+            (column[at],) if at < count else ()
+            for at in range(row, height * folds, height)
+            for column in columns
+        )
+        for row in range(height)
+    ]
+    note = (
+        text("These are the first {} of the {} cases in {}.", count, len(data), file_name)
+        if count < len(data)
+        else ()
+    )
+    return Table(tuple((name,) for name in header) * folds, tuple(rows), "r" * len(header) * folds, note)
