@@ -9,6 +9,7 @@ from derive.homework.judging.literals import is_numeric, literals
 from derive.homework.judging.refuting import false_step
 from derive.homework.judging.trial import Trial
 from derive.homework.verdicts import JudgedStep
+from numeric.tree import Expr, substitute
 
 
 def claimed(context: Context, link: Link) -> JudgedStep:
@@ -51,12 +52,21 @@ def _other_trials(context: Context, link: Link) -> list[Trial]:
     return [*trials, conditions.with_conditions(equations)] if equations else trials
 
 
+def _as_predictions(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
+    """Ŷ = 2 + 3(4) is the fitted line at one of the numbers in it."""
+    model = context.vocabulary.course.model
+    if link.left != model.fitted or not is_numeric(link.right) or len(model.variables) != 1:
+        return []
+    line, x = model.at_estimates(model.mean), model.variables[0].symbol
+    return [(substitute(line, {x: value}), link.right) for value in dict.fromkeys(literals(link.right))]
+
+
 def _by_arithmetic(context: Context, link: Link) -> JudgedStep | None:
     figures, chain = context.figures, link.chain
     if not (figures.has_data or figures.given or figures.stated or link.is_arithmetic):
         return None
     head = chain.members[0] if chain.members and chain.first_false is None else None
-    for left, right in (link.sides, *link.others):
+    for left, right in (link.sides, *link.others, *_as_predictions(context, link)):
         has_number = is_numeric(left) or is_numeric(right)
         if has_number and (figures.missing(left) or figures.missing(right)):
             continue

@@ -14,6 +14,7 @@ from derive.homework.reading.vocabulary import untagged
 from derive.model import symbols as s
 from derive.model.figures import leaves
 from numeric import tree
+from numeric.indices import free_indices
 from numeric.tree import SCALAR, Expr, Sym
 from numeric.witness import Unsupported
 
@@ -56,12 +57,17 @@ def doubt_about(context: Context, link: Link, uses_figures: bool) -> Text | str 
     conditions, earlier = context.conditions, context.memory.hypothesis
     if lacking := _lacking_figure(context, link):
         return text("no data or given figure says what {} is", untagged(lacking))
+    if _is_about_one_case(link):
+        return "it gives a number for one case, and does not say which"
     if uses_figures and context.inherited and not context.figures.has_data:
         return "its figures may be this problem's own, and the file states only an earlier problem's"
     if link.is_approximate and not uses_figures:
         return "it is an approximation, and the checker cannot tell how close it is meant to be"
     if earlier and not conditions.hypothesis and Trial(context.vocabulary, earlier).agrees(*link.sides):
         return "it holds under the hypothesis of an earlier section"
+    course = context.vocabulary.course
+    if course.design and course.model.levels and any(x.is_numeric for x in course.model.variables):
+        return "the file is about a design, and --model has a predictor that is not a factor"
     if _has_moment_of_constant(context, link):
         return "it takes a moment of something that the model holds fixed"
     in_words = said_in_words(conditions.trial, link.equation, context.prose, bool(conditions.hypothesis))
@@ -83,6 +89,12 @@ def _lacking_figure(context: Context, link: Link) -> Expr | None:
         if len({tuple(map(shown, data.flat[:4])) for data in evaluated}) > 1:
             return missing[0]
     return None
+
+
+def _is_about_one_case(link: Link) -> bool:
+    has_moment = any(isinstance(x, _MOMENTS) for x in link.left.walk())
+    is_worked = is_numeric(link.right) and any(x.value > 1 or has_decimals(x) for x in literals(link.right))
+    return is_worked and bool(free_indices(link.left)) and not has_moment
 
 
 def _has_moment_of_constant(context: Context, link: Link) -> bool:

@@ -54,6 +54,14 @@ class Figures:
             self._evaluators = {key: Evaluator(replace(world, values=self._held, solutions=solutions))}
         return self._evaluators[key]
 
+    def give(self, quantity: Expr, value: Expr) -> None:
+        """A figure that changes takes with it the results that may have come from it."""
+        if self.given.get(quantity, value) != value:
+            is_parameter = quantity in self._course.parameters
+            kept = (x for x in self.stated if is_parameter and quantity not in self._vocabulary.reach(x))
+            self.stated = {x: self.stated[x] for x in kept}
+        self.given[quantity] = value
+
     def holding(self, value: balls.Ball) -> Sym:
         """A symbol that stands for this ball."""
         self._held[symbol := Sym("held", str(next(self._serial)))] = value

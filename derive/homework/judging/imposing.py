@@ -19,6 +19,7 @@ from numeric.indices import free_indices
 from numeric.tree import Expr, Sym, equal
 
 _TESTING = re.compile(r"hypothes|\bnull\b|\btest|restriction|H_?\{?[0₀]", re.IGNORECASE)
+_CHANGING = re.compile(r"\b(now|instead|another|second|new)\b", re.IGNORECASE)
 _MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
 
 
@@ -36,7 +37,7 @@ def note_setting(context: Context, statement: Statement) -> None:
     for equation in context.equations(statement):
         is_count = equation.left == s.N and not context.figures.has_data
         if (is_count or equation.left in context.vocabulary.course.parameters) and is_numeric(equation.right):
-            context.figures.given[equation.left] = equation.right
+            context.figures.give(equation.left, equation.right)
 
 
 def _restricts_parameters(context: Context, link: Link) -> bool:
@@ -99,7 +100,7 @@ def _parameter_value(context: Context, link: Link) -> str | None:
     if is_testing and _restricts_parameters(context, link):
         return None
     name, value = (s.SIGMA2, right**2) if left == s.SIGMA else (left, right)
-    context.figures.given[name] = value
+    context.figures.give(name, value)
     conditions.assume(equal(name, value))
     return "a given value"
 
@@ -133,7 +134,10 @@ def _figure(context: Context, link: Link) -> str | None:
         return None
     _forget_other_problems(context, left, right)
     name = figures.name_of(left)
-    if not figures.missing(left):
+    is_changed = is_result(right) and (
+        link.statement.role != "claim" or _CHANGING.search(link.statement.formula.lead[-60:])
+    )
+    if not figures.missing(left) and not (is_changed and name in figures.given):
         is_known = name in figures.given or name in figures.stated
         is_worked = not is_result(right) or isinstance(right, tree.Grid)
         if is_known or is_worked or rounding.contradicts(figures, left, right):
@@ -141,7 +145,7 @@ def _figure(context: Context, link: Link) -> str | None:
     miscalculated = {figures.name_of(slip.left) for slip in context.memory.slips if is_numeric(slip.right)}
     if not is_result(right) and not miscalculated.isdisjoint(context.vocabulary.reach(left)):
         return None
-    figures.given[name] = right
+    figures.give(name, right)
     if name == s.N or right == tree.ZERO:
         context.conditions.assume(link.equation)
     return "a given figure"
