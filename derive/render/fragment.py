@@ -9,11 +9,14 @@ from derive.document import (
     Code,
     Display,
     Document,
+    Emphasis,
     Figure,
     Heading,
     Paragraph,
+    Space,
     Strong,
     Table,
+    Tex,
     Text,
 )
 from derive.notation import boxes
@@ -24,9 +27,10 @@ from derive.notation.layout import Layout
 from derive.notation.style import Notation
 from derive.render.alignment import SetStep, align
 from derive.render.pictures import PAGE_INCHES, Link, inches
+from derive.render.tex import with_words
 
 PACKAGES = r"\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable,xcolor}"
-_WIDTH = 32
+NARROWEST = 32
 """Ems in a line of the article class, at its narrowest."""
 _INDENT = 2.1
 _SMALL_PRINT = r"\footnotesize\color{black!60}"
@@ -34,7 +38,7 @@ _COLUMN_GAP = 1.2
 
 
 def write(document: Document, notation: Notation, link: Link | None = None) -> str:
-    writer = Writer(notation, _WIDTH, link)
+    writer = Writer(notation, NARROWEST, link)
     title = writer.heading(document.title, 0)
     return f"% Needs {PACKAGES}\n{title}\n\n{writer.body(document)}\n"
 
@@ -66,6 +70,11 @@ class Writer(NamedTuple):
                     parts.append(_breakable(part))
                 case Strong(words):
                     parts.append(rf"\textbf{{{_breakable(words)}}}")
+                case Emphasis(words):
+                    parts.append(rf"\emph{{{_breakable(words)}}}")
+                case Tex(source, is_display):
+                    maths = _for_pdflatex(source)
+                    parts.append(rf"\[{maths}\]" if is_display else f"${maths or ' '}$")
                 case Code(words):
                     parts.append(rf"\texttt{{{_breakable(words)}}}")
                 case _:
@@ -87,6 +96,10 @@ class Writer(NamedTuple):
                 )
                 rows = " \\\\\n".join(self._step(step, alignment.room) for step in alignment.steps)
                 return f"{{\\allowdisplaybreaks\\begin{{align*}}\n{rows}\n\\end{{align*}}}}%" if steps else ""
+            case Space(lines):
+                # Empty lines, unlike one skip, go on over a page. The first ones stay with the question.
+                blank = (r"\nopagebreak" * (n < 4) + r"\hbox{\strut}" for n in range(lines))
+                return "\n".join(blank)
             case Table():
                 return self._table(block)
             case Figure():
@@ -136,7 +149,9 @@ class Writer(NamedTuple):
         layout = Layout(self.notation, "inline")
         extent = 0.0
         for part in text:
-            if isinstance(part, str | Strong | Code):
+            if isinstance(part, Tex):
+                extent += 0.4 * len(part.source)
+            elif isinstance(part, str | Strong | Emphasis | Code):
                 extent += 0.95 * boxes.text_width(part if isinstance(part, str) else part.text)
             else:
                 extent += boxes.width(layout.box(part))
@@ -181,6 +196,17 @@ class Writer(NamedTuple):
                 parts.append(_shrunk(size + tabular, r"\linewidth") if size else tabular)
             written = "\n".join(f"\\begin{{center}}\n{part}\n\\end{{center}}" for part in parts)
         return f"{written}\n{self._block(Paragraph(table.note, quiet=True))}" if table.note else written
+
+
+def _for_pdflatex(source: str) -> str:
+    """It takes no character beyond ASCII in maths."""
+    spelled = source if source.isascii() else with_words(source, PDFLATEX.words)
+    return re.sub(r"[^ -~]", lambda found: f"{{{_maths_character(found[0])}}}", spelled)
+
+
+def _maths_character(character: str) -> str:
+    text = latex_text(character)
+    return text if text.startswith(r"\ensuremath") else rf"\text{{{text}}}"
 
 
 def _share(widths: list[float], room: float) -> float:

@@ -9,22 +9,26 @@ from derive.document import (
     Code,
     Display,
     Document,
+    Emphasis,
     Figure,
     Heading,
     Paragraph,
+    Space,
     Strong,
     Table,
+    Tex,
     Text,
 )
 from derive.notation import boxes
 from derive.notation.breaking import Piece, break_lines
 from derive.notation.escaping import printable
 from derive.notation.layout import Layout
-from derive.notation.plain import plain
 from derive.notation.style import KUTNER, Notation
 from derive.render.alignment import SetStep, align
 from derive.render.mathml import DIALECT, mathml
 from derive.render.pictures import PAGE_INCHES, embedded, inches
+from derive.render.tex import with_words
+from derive.render.words import unformatted
 
 _WIDTH = 41
 """Ems in a display. The page is wider, as browsers' maths fonts are."""
@@ -68,6 +72,8 @@ def _block(block: Block, notation: Notation) -> str:
             alignment = align(steps, Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
             inside = "".join(_step(step, alignment.room, notation) for step in alignment.steps)
             return f'<div class="steps">\n{inside}</div>'
+        case Space(lines):
+            return f'<div class="space" style="height: {1.45 * lines:.1f}em"></div>'
         case Figure(_, caption):
             image = f'<img src="{embedded(block, "svg")}" alt="{_unformatted(caption, notation)}"'
             width = f'style="width: {inches(block)[0] / PAGE_INCHES:.0%}"'
@@ -115,11 +121,24 @@ def _prose(text: Text, notation: Notation) -> str:
                 parts.append(_escaped(part))
             case Strong(words):
                 parts.append(f"<strong>{_escaped(words)}</strong>")
+            case Emphasis(words):
+                parts.append(f"<em>{_escaped(words)}</em>")
+            case Tex(source, is_display):
+                parts.append(_authors(source, is_display))
             case Code(words):
                 parts.append(f"<code>{_escaped(words)}</code>")
             case _:
                 parts.append(_inline(Layout(notation, "inline").box(part)))
     return "".join(parts)
+
+
+def _authors(source: str, is_display: bool) -> str:
+    # The converter cannot set `aligned`.
+    source = source.replace(r"\begin{aligned}", r"\begin{array}{rl}").replace(
+        r"\end{aligned}", r"\end{array}"
+    )
+    maths = mathml(with_words(source, DIALECT.words), is_display)
+    return f'<span class="display">{maths}</span>' if is_display else maths
 
 
 def _inline(box: boxes.Box) -> str:
@@ -137,8 +156,7 @@ def _inline(box: boxes.Box) -> str:
 
 
 def _unformatted(text: Text, notation: Notation) -> str:
-    parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
-    return _escaped("".join(part if isinstance(part, str) else plain(part, notation) for part in parts))
+    return _escaped(unformatted(text, notation))
 
 
 def _escaped(text: str) -> str:

@@ -8,11 +8,14 @@ from derive.document import (
     Code,
     Display,
     Document,
+    Emphasis,
     Figure,
     Heading,
     Paragraph,
+    Space,
     Strong,
     Table,
+    Tex,
     Text,
 )
 from derive.notation.escaping import printable
@@ -21,6 +24,8 @@ from derive.notation.layout import Layout
 from derive.notation.style import Notation
 from derive.render.alignment import SetStep, align
 from derive.render.pictures import Link, embedded
+from derive.render.tex import with_words
+from derive.render.words import bare
 
 _WIDTH = 40
 _SPECIALS = {character: f"\\{character}" for character in "&%_#${}"} | {
@@ -66,6 +71,8 @@ def _block(block: Block, notation: Notation, link: Link) -> str:
             alignment = align(steps, Layout(notation, "display"), _MATHJAX.pieces, _WIDTH, 2)
             rows = " \\\\\n".join(_step(step, alignment.room, notation) for step in alignment.steps)
             return f"$$\n\\begin{{aligned}}\n{_safe(rows)}\n\\end{{aligned}}\n$$" if steps else ""
+        case Space(lines):
+            return "\n\n".join(["&nbsp;"] * ((lines + 1) // 2))
         case Figure(_, caption):
             return f"![Plot]({link(block)})\n\n{_prose(caption, notation)}"
         case Table(header, rows_of_cells, sides, note):
@@ -88,7 +95,7 @@ def _step(set_step: SetStep, room: float, notation: Notation) -> str:
     if lead:
         rows = rf"{continuation.join(line.text for line in lead)} \\ &{rows}"
     if step.reason:
-        parts = [part.text if isinstance(part, Strong | Code) else part for part in step.reason]
+        parts = list(map(bare, step.reason))
         if not isinstance(parts[0], str):
             # Maths that came first would read as more of the formula.
             parts = ["(", *parts, ")"]
@@ -115,8 +122,14 @@ def _prose(text: Text, notation: Notation) -> str:
         match part:
             case str():
                 piece = _escaped(part)
-            case Strong(words):
-                piece = f"**{_escaped(words.strip())}**" if words.strip() else ""
+            case Strong(words) | Emphasis(words):
+                mark = "**" if isinstance(part, Strong) else "*"
+                piece = re.sub(r"\S(.*\S)?", rf"{mark}\g<0>{mark}", _escaped(words))
+            case Tex(source, is_display):
+                mark = "$$" if is_display else "$"
+                # A bar would end a table's cell, and < could open a tag.
+                maths = with_words(source, _words).replace(r"\|", r"\Vert ").replace("|", r"\vert ")
+                piece = mark + _safe(maths.replace("<", "< ")).strip() + mark
             case Code(words):
                 # A code span cannot hold a backtick, nor, in a table, a bar; Jupyter reads its dollars.
                 piece = _escaped(words) if re.search("[`|$]|^$", words) else f"`{printable(words)}`"
@@ -125,7 +138,7 @@ def _prose(text: Text, notation: Notation) -> str:
                 piece = "$" + re.sub(r"(?<=[}')\]])_", "_ ", maths) + "$"
         # Neither a digit nor another formula may touch a closing dollar.
         written += " " * (after_maths and re.match(r"[\d$]", piece) is not None) + piece
-        after_maths = not isinstance(part, str | Strong | Code)
+        after_maths = not isinstance(part, str | Strong | Emphasis | Code)
     return re.sub(r"^(\d+(?=[.)] )|(?=[-+=:]\D))", r"\1\\", written.strip())
 
 

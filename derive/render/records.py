@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from derive.document import Code, Display, Document, Heading, Strong, Text
+from derive.document import Display, Document, Heading, Tex, Text
 from derive.notation.latex import latex
 from derive.notation.style import KUTNER, Notation
+from derive.render.words import bare
 
 
 def step_records(document: Document, notation: Notation = KUTNER) -> list[dict[str, Any]]:
@@ -32,8 +33,10 @@ def step_records(document: Document, notation: Notation = KUTNER) -> list[dict[s
 
 def _prose(text: Text, notation: Notation) -> str:
     """Text with its maths between dollars, and its own dollars escaped."""
-    parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
-    return "".join(
-        part.replace("$", r"\$") if isinstance(part, str) else f"${latex(part, notation, inline=True)}$"
-        for part in parts
-    )
+    written = ""
+    for part in text:
+        if not isinstance(shown := bare(part), str):
+            written += f"${latex(shown, notation, inline=True)}$"
+        else:
+            written += shown if isinstance(part, Tex) else shown.replace("$", r"\$")
+    return written

@@ -8,13 +8,12 @@ from typing import NamedTuple
 from derive.document import (
     Block,
     Bullets,
-    Code,
     Display,
     Document,
     Figure,
     Heading,
     Paragraph,
-    Strong,
+    Space,
     Table,
     Text,
 )
@@ -23,6 +22,7 @@ from derive.notation.layout import Layout
 from derive.notation.plain import columns, pieces, plain, unfold
 from derive.notation.style import Notation
 from derive.render.alignment import align
+from derive.render.words import bare
 from numeric.tree import Expr
 
 _MARGIN = "  "
@@ -59,6 +59,8 @@ class _Writer(NamedTuple):
             case Figure(_, caption):
                 note = f"[Plot] {self._prose(caption)} (To see it, save as .html, .tex or .md.)"
                 return _wrap(note, self.width)
+            case Space():
+                return []
             case Table():
                 return self._table(block)
 
@@ -67,7 +69,7 @@ class _Writer(NamedTuple):
         return [*lines, rule * max(map(columns, lines))] if lines else []
 
     def _prose(self, text: Text) -> str:
-        parts = (part.text if isinstance(part, Strong | Code) else part for part in text)
+        parts = map(bare, text)
         return "".join(printable(part) if isinstance(part, str) else self._maths(part) for part in parts)
 
     def _maths(self, expr: Expr) -> str:

@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import get_args
 
-from derive.document import Code, Strong, Text, listed, text
+from derive.document import Text, listed, text
 from derive.homework.verdicts import Counterexample, Goal, Judgement, Verdict
 from derive.notation.escaping import printable
-from derive.notation.plain import plain
+from derive.render.words import unformatted
 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 FLAGGED = ("wrong", "carried", "unreadable")
@@ -49,5 +49,4 @@ def excerpt(source: str) -> str:
 
 def one_line(sentence: Text) -> str:
     """As Unicode text with no control characters."""
-    parts = (part.text if isinstance(part, Strong | Code) else part for part in sentence)
-    return printable("".join(part if isinstance(part, str) else plain(part) for part in parts))
+    return printable(unformatted(sentence))
