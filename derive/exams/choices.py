@@ -75,8 +75,11 @@ def numeric_choices(
         if _is_near(_values(x, known), right, Fraction(1, 100))
     ]
     taken: list[_Distractor] = []
-    for slip, mistaken in _mistakes(versions, subject):
-        values = _values(mistaken, known)
+    found = [(slip, mistaken, _values(mistaken, known)) for slip, mistaken in _mistakes(versions, subject)]
+    # An answer that is far too large or small tempts nobody, so it is a last resort.
+    size = max(map(abs, right))
+    found.sort(key=lambda item: not size / 20 < max(map(abs, item[2]), default=0) < size * 20)
+    for slip, mistaken, values in found:
         is_plausible = (
             bool(values) and list(values) == sorted(values) and (values[0] > 0 or not is_nonnegative(subject))
         )

@@ -22,7 +22,7 @@ class _Section(NamedTuple):
     blocks: list[Block]
 
     def weight(self, seen: Seen) -> int:
-        """By its new lines, with more for each boxed result. A section of prose alone counts its paragraphs."""
+        """By its new lines, with more for each boxed result. Prose alone counts by paragraphs."""
         steps = [step for chain in _chains(self.blocks) if chain.ends not in seen for step in chain.steps]
         prose = sum(not isinstance(x, Paragraph) or not x.quiet for x in self.blocks) * (
             not _chains(self.blocks)
