@@ -54,5 +54,7 @@ def key(exam: Exam, version: Version, *, is_brief: bool) -> Document:
             )
             blocks += label if is_brief else _prompt(part)
             blocks += keys.answers(part, explained=not is_brief)
-            blocks += keys.worked(part, seen) if part.is_authors or not is_brief else ()
+            blocks += (
+                keys.worked(part, seen, question.introduction) if part.is_authors or not is_brief else ()
+            )
     return Document((f"{exam.title}: {'answers' if is_brief else 'key'}",), tuple(blocks))

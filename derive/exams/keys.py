@@ -99,7 +99,7 @@ def spread(points: Fraction, weights: Sequence[int]) -> list[Fraction]:
     return [share / 2 for share in halves]
 
 
-def worked(part: SetPart, seen: Seen) -> Iterator[Block]:
+def worked(part: SetPart, seen: Seen, introduction: Sequence[Block] = ()) -> Iterator[Block]:
     """The first section, which states the model, is shown only if the question's introduction differs."""
     if part.is_authors:
         yield from part.solution
@@ -108,8 +108,9 @@ def worked(part: SetPart, seen: Seen) -> Iterator[Block]:
     only_states = all(
         step.status == "definition" for chain in _chains(opening.blocks) for step in chain.steps
     )
-    if not only_states or sum(isinstance(block, Paragraph) for block in opening.blocks) > 1:
-        sections.insert(0, opening)
+    is_introduced = all(block in introduction for block in opening.blocks if isinstance(block, Paragraph))
+    if not (only_states and is_introduced):
+        sections.insert(0, opening._replace(heading=replace(opening.heading, is_aside=only_states)))
     shares = spread(Fraction(0) if part.choices else part.points, [x.weight(seen) for x in sections])
     for at, ((heading, blocks), share) in enumerate(zip(sections, shares, strict=True), 1):
         yield Heading((f"Step {at}. ", *heading.text, *([f" ({in_points(share)})"] if share else [])), 2)

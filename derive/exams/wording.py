@@ -86,15 +86,11 @@ def _symbol(name: str) -> tree.Expr:
 
 def model_statement(solution: Document) -> Iterator[Block]:
     """A solution's first section, which states the model, less its reasons and anything worked out."""
-    has_paragraph = False
     for block in solution.blocks[1:]:
         match block:
             case Heading():
                 return
-            case Paragraph() if not has_paragraph:
-                has_paragraph = True
-                yield block
-            case Bullets() | Table():
+            case Paragraph() | Bullets() | Table():
                 yield block
             case Display(steps):
                 stated = [

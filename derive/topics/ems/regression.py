@@ -12,6 +12,7 @@ from derive.model.values import Assignments, parameter_values, require_all
 from derive.notation.numbers import words
 from derive.notation.polynomials import combination
 from derive.steps.work import Work
+from derive.topics.common import variances
 from derive.topics.common.opening import (
     Worked,
     begin,
@@ -54,27 +55,12 @@ def solve(problem: Problem, *, truth: Assignments | None = None) -> Worked:
 
 
 def _by_sums(work: Work, model: Model) -> Expr:
-    (x,) = name_predictors(work, model)
     slope, b = model.slopes[0].symbol, model.slopes[0].estimate
-    y, dx, de, k = model.response, deviation(x), deviation(s.ERROR), Sym("k", indices=("i",))
-    signal = slope**2 * s.S_XX
     work.section("The slope's mean and variance")
-    work.define(s.S_XX, s.over_cases(dx**2), "definition")
-    work.define(k, dx / s.S_XX, "the weights")
-    noise = s.over_cases(k * s.ERROR)
-    chain = work.prove(b, s.over_cases(k * y), "the least squares slope")
-    chain.to(
-        s.over_cases(k * (tree.substitute(model.mean, {model.slopes[0].regressor: x}) + s.ERROR)),
-        "put in the model",
-    )
-    chain.to(
-        slope + noise,
-        text("since {} and {}", tree.equal(s.over_cases(k), 0), tree.equal(s.over_cases(k * x), 1)),
-    )
+    x = variances.slope_as_weighted_sum(work, model)
     work.prove(E(b), slope, "each error has mean zero")
-    work.prove(tree.Variance(b), s.SIGMA2 * s.over_cases(k**2), "the errors are uncorrelated").to(
-        s.SIGMA2 / s.S_XX, "write out the weights"
-    )
+    variances.slope_variance(work, model)
+    y, dx, de, signal = model.response, deviation(x), deviation(s.ERROR), slope**2 * s.S_XX
     work.section("The regression mean square")
     work.define(s.SSR, s.over_cases((model.fitted - s.mean_of(y)) ** 2), "definition").to(
         b**2 * s.S_XX, text("since {}", tree.equal(model.fitted - s.mean_of(y), b * dx))
