@@ -1,0 +1,1 @@
+"""An exam's versions as a quiz for a learning management system."""

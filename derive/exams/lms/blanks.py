@@ -1,0 +1,73 @@
+"""What a system can mark of a part, and what it shows afterwards."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+
+from derive.document import Block, Paragraph, Strong
+from derive.exams import keys
+from derive.exams.paper import LETTERS, Asked, SetPart, in_points
+
+PRECISION = Paragraph(("Give each number to at least three significant digits.",), quiet=True)
+_VOCABULARIES = (("yes", "no"), ("maximum", "minimum", "saddle"))
+"""An answer among these words is picked from its list. Any other words need a person to read them."""
+
+
+@dataclass(frozen=True)
+class Number:
+    label: str
+    value: Decimal
+    tolerance: Decimal
+
+
+@dataclass(frozen=True)
+class Pick:
+    label: str
+    options: tuple[str, ...]
+    right: str
+
+
+Blank = Number | Pick
+
+
+def blanks_of(part: SetPart) -> list[Blank]:
+    """Empty for a part that must be an essay. They share the part's points equally."""
+    if part.choices:
+        return [Pick("Answer", tuple(LETTERS[: len(part.choices)]), part.right_letter)]
+    found = [blank for asked in part.asked if (blank := _blank(asked))]
+    return found if len(found) == len(part.asked) else []
+
+
+def _blank(asked: Asked) -> Blank | None:
+    label, value = asked.label[:1].upper() + asked.label[1:], asked.value
+    if isinstance(value, str):
+        return next((Pick(label, words, value) for words in _VOCABULARIES if value in words), None)
+    digits = str(value) if isinstance(value, int) else f"{value:.8g}"
+    return Number(label, Decimal(digits), Decimal(str(asked.tolerance)))
+
+
+def decimal(value: Decimal | Fraction) -> str:
+    """With no exponent. A fraction gets the seven places that Moodle keeps of a mark."""
+    if isinstance(value, Fraction):
+        value = round(Decimal(value.numerator) / value.denominator, 7)
+    return f"{value.normalize():f}"
+
+
+def title(number: int, name: str, parts: Sequence[SetPart]) -> str:
+    letters = ", ".join(part.letter for part in parts)
+    return f"Question {number}{f' ({letters})' if parts[0].letter else ''}: {name}"
+
+
+def prompt(part: SetPart) -> Iterator[Block]:
+    """Of a part, a question's text holds only this and its choices."""
+    first, *rest = part.prompt or [Paragraph(())]
+    lead = (Strong(f"({part.letter})"), f" [{in_points(part.points)}] ") if part.letter else ()
+    yield from [Paragraph((*lead, *first.text))] if isinstance(first, Paragraph) else [Paragraph(lead), first]
+    yield from rest
+
+
+def solution(part: SetPart, seen: keys.Seen, *, is_essay: bool) -> Iterator[Block]:
+    """Only an essay earns points step by step."""
+    yield from keys.answers(part, explained=True)
+    yield from keys.worked(part if is_essay else replace(part, points=Fraction(0)), seen)
