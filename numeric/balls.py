@@ -30,8 +30,8 @@ def fraction(value: Ball) -> Fraction:
     if value.contains(0):
         return Fraction(0)
     mantissa, exponent = map(int, value.mid().man_exp())
-    exact = mantissa * Fraction(2) ** exponent
-    return Fraction(_SIXTY_DIGITS.divide(Decimal(exact.numerator), Decimal(exact.denominator)))
+    above, below = mantissa << max(exponent, 0), 1 << max(-exponent, 0)
+    return Fraction(_SIXTY_DIGITS.divide(Decimal(above), Decimal(below)))
 
 
 def power(base: Ball, exponent: Ball) -> Ball:

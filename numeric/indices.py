@@ -56,6 +56,7 @@ def unused_index(taken: Iterable[str]) -> str:
     return next(name for name in candidates if name not in used)
 
 
+@lru_cache(maxsize=20_000)
 def unfold(symbol: Sym, definition: Definition) -> Expr:
     """The definition's body at the symbol's own indices."""
     return rename(definition.body, dict(zip(definition.symbol.running, symbol.running, strict=True)))

@@ -30,13 +30,14 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     The other runs had their inputs disturbed in the last bits. Their spread measures what rounding can
     do to this very number, so ill-conditioned data raise no false alarm and good data get no slack.
     """
-    wanted, (plain, *jittered) = np.asarray(exact, dtype=float), np.asarray(runs, dtype=float)
-    spread = np.abs(np.array(jittered) - plain).max(axis=0)
+    wanted, found = np.asarray(exact, dtype=float), np.asarray(runs, dtype=float)
+    plain = found[0]
+    spread = np.abs(found[1:] - plain).max(axis=0)
     gap = np.abs(wanted - plain)
     allowed = _RELATIVE * np.abs(wanted) + _SAFETY * spread + 1e-300
-    if not np.all(np.isfinite(allowed) & (gap <= allowed)):
+    if not (np.isfinite(allowed) & (gap <= allowed)).all():
         raise Disagreement(f"exact arithmetic gives {wanted}, and floats give {plain}")
-    return float(np.max(np.divide(gap, np.abs(wanted), out=np.zeros_like(gap), where=wanted != 0), initial=0))
+    return float(np.divide(gap, np.abs(wanted), out=np.zeros(gap.shape), where=wanted != 0).max(initial=0))
 
 
 class Routes:
@@ -56,6 +57,7 @@ class Routes:
     def forget(self) -> None:
         """Start afresh after a value or a definition has changed."""
         world = World(self._exact, self._definitions)
+        self._confirmed: dict[tuple[Expr, Expr], Any] = {}
         self._in_balls = Evaluator(world)
         self._in_floats = [Evaluator(replace(world, values=values), FLOATS) for values in self._floats]
 
@@ -101,7 +103,8 @@ class Routes:
             values[key] = run
 
     def floats(self, expr: Expr) -> list[Floats]:
-        return [evaluator.evaluate(expr).data for evaluator in self._in_floats]
+        with np.errstate(all="ignore"):
+            return [evaluator.of(expr).data for evaluator in self._in_floats]
 
     def exact(self, expr: Expr) -> Any:
         """An object array of fractions: an axis for each free index, then rows and columns."""
@@ -112,9 +115,11 @@ class Routes:
 
     def confirmed(self, expr: Expr, second: Expr) -> Any:
         """The exact value of `expr`, once `second` in floats agrees with it."""
-        value = self.exact(expr)
-        self.confirm(value, self.floats(second))
-        return value
+        if (expr, second) not in self._confirmed:
+            value = self.exact(expr)
+            self.confirm(value, self.floats(second))
+            self._confirmed[expr, second] = value
+        return self._confirmed[expr, second].copy()
 
     def confirm(self, exact: Any, runs: Sequence[Any]) -> None:
         self.largest_gap = max(self.largest_gap, confirm(exact, runs))

@@ -24,20 +24,20 @@ class Expr:
     """A node. Equality is structural: `a + b` and `b + a` differ."""
 
     __match_args__: tuple[str, ...] = ()
+    _fields: tuple[Any, ...]
+    _hash: int
 
-    @cached_property
-    def _fields(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self.__match_args__)
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self).__name__, self._fields))
+    def __post_init__(self) -> None:
+        # Nearly every node becomes a key, so it is hashed at once. So far it holds only its fields.
+        own = self.__dict__
+        own["_fields"] = fields = tuple(own.values())
+        own["_hash"] = hash((type(self).__name__, fields))
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Expr) and type(other) is type(self) and self._fields == other._fields
+        return type(other) is type(self) and self._fields == other._fields
 
     def __reduce__(self) -> tuple[Any, ...]:
         # The cached hash must not travel to another process.

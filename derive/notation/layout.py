@@ -7,8 +7,9 @@ product of two sums, and ΣΣ nests.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -66,6 +67,9 @@ class Layout:
         return self.box(expr) if isinstance(expr, t.Listing) else self.form(expr).at_least(Rank.TERMS)
 
     def form(self, expr: Expr) -> Form:
+        return _remembered_form(self, expr)
+
+    def _form(self, expr: Expr) -> Form:
         match expr:
             case t.Num(text):
                 return Form(number_box(text), Rank.SLASHED if "e" in text.lower() else Rank.ATOM)
@@ -139,7 +143,7 @@ class Layout:
 
     @property
     def _inline(self) -> Layout:
-        return replace(self, mode="inline")
+        return Layout(self.notation, "inline", self.room)
 
     def _terms(self, terms: tuple[Expr, ...]) -> Form:
         items = [self.form(terms[0]).at_least(Rank.SIGNED)]
@@ -253,6 +257,9 @@ class Layout:
             function = b.Script(function, literal(name[3:])) if name[3:] else function
         fence = inside if isinstance(arguments[0], t.Group) and len(arguments) == 1 else bracketed(inside)
         return Form(row(function, fence), Rank.COMPOUND)
+
+
+_remembered_form = lru_cache(maxsize=20_000)(Layout._form)
 
 
 def _at(expr: Expr, index: str, case: str) -> Expr:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 
 from derive.notation import boxes as b
 from derive.notation.breaking import DEPTH_COST, Joint, Piece, joint, unbroken
@@ -19,6 +20,7 @@ _ACCENTS = {"bar": "\u0304", "hat": "\u0302", "tilde": "\u0303", "bold": ""}
 _BLOCK, _ROW = "\x1d", "\x1e"
 
 
+@lru_cache(maxsize=20_000)
 def plain(expr: Expr, notation: Notation = KUTNER) -> str:
     return spell(Layout(notation, "inline").box(expr))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -101,11 +102,13 @@ def joined(parts: Iterable[Term]) -> Expr:
     return tree.add(term.expr for term in parts)
 
 
+@lru_cache(maxsize=2_000)
 def tidy(expr: Expr) -> Expr:
     """Drop ones and zeros, bring signs and numbers to the front, and write XX as X²."""
     return joined(terms(expr, expand=False))
 
 
+@lru_cache(maxsize=2_000)
 def expanded(expr: Expr) -> Expr:
     return joined(like_terms_added(terms(expr, expand=True)))
 

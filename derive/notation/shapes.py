@@ -47,5 +47,6 @@ def shape(expr: Expr) -> Shape:
     return SCALAR
 
 
+@lru_cache(maxsize=20_000)
 def has_matrix(expr: Expr) -> bool:
     return any(not node.children and shape(node) != SCALAR for node in expr.walk())

@@ -14,7 +14,7 @@ class Operator:
     brackets: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Notation:
     expectation: Operator
     variance: Operator

@@ -1,6 +1,7 @@
 """The boxes of symbols and numbers."""
 
 import re
+from functools import lru_cache
 
 from derive.notation.boxes import (
     COMMA,
@@ -41,6 +42,7 @@ def _is_greek(name: str) -> bool:
     return all(part in _GREEK for part in name.split(" "))
 
 
+@lru_cache(maxsize=2_000)
 def symbol_box(symbol: Sym) -> Box:
     box = _name(symbol.name)
     if symbol.shape != SCALAR:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.document import Step
 from derive.notation import boxes
 from derive.notation.breaking import NOTHING, Piece, Pieces, break_lines, unbroken
 from derive.notation.layout import Layout
-from numeric.tree import Relation
+from numeric.tree import Expr, Relation
 
 Speller = Callable[[boxes.Box], Pieces]
 _COLON = boxes.Glyph(r"\colon ", ": ", 0.75)
@@ -57,10 +58,16 @@ def align(steps: Sequence[Step], layout: Layout, spell: Speller, width: float, i
 
 
 def _sides(step: Step, layout: Layout, spell: Speller) -> tuple[Pieces, Piece, Pieces]:
-    label = [] if step.label is None else [layout.box(step.label), _COLON]
-    statement = step.statement
+    return _spelled(step.statement, step.label, step.continues, layout, spell)
+
+
+@lru_cache(maxsize=2_000)
+def _spelled(
+    statement: Expr, name: Expr | None, continues: bool, layout: Layout, spell: Speller
+) -> tuple[Pieces, Piece, Pieces]:
+    label = [] if name is None else [layout.box(name), _COLON]
     if not isinstance(statement, Relation):
         return spell(boxes.row(*label)), NOTHING, spell(layout.box(statement))
-    left = label if step.continues else [*label, layout.side(statement.left)]
+    left = label if continues else [*label, layout.side(statement.left)]
     relation = unbroken(spell(boxes.RELATIONS[statement.operator].at_break))
     return spell(boxes.row(*left)), relation, spell(layout.side(statement.right))

@@ -1,5 +1,6 @@
 """One HTML file with MathML: no script, and nothing from the network."""
 
+from functools import lru_cache
 from html import escape
 from importlib.resources import files
 
@@ -14,6 +15,7 @@ from derive.document import (
     Heading,
     Paragraph,
     Space,
+    Step,
     Strong,
     Table,
     Tex,
@@ -29,6 +31,7 @@ from derive.render.mathml import DIALECT, mathml
 from derive.render.pictures import PAGE_INCHES, embedded, inches
 from derive.render.tex import with_words
 from derive.render.words import unformatted
+from numeric.tree import Expr
 
 _WIDTH = 41
 """Ems in a display. The page is wider, as browsers' maths fonts are."""
@@ -69,9 +72,7 @@ def _block(block: Block, notation: Notation) -> str:
         case Bullets(items):
             return "<ul>\n" + "".join(f"<li>{_prose(item, notation)}</li>\n" for item in items) + "</ul>"
         case Display(steps):
-            alignment = align(steps, Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
-            inside = "".join(_step(step, alignment.room, notation) for step in alignment.steps)
-            return f'<div class="steps">\n{inside}</div>'
+            return _display(steps, notation)
         case Space(lines):
             return f'<div class="space" style="height: {1.45 * lines:.1f}em"></div>'
         case Figure(_, caption):
@@ -91,6 +92,13 @@ def _block(block: Block, notation: Notation) -> str:
             inside = f"<thead>{row(header, 'th')}</thead><tbody>{data}</tbody>"
             after = _block(Paragraph(note, quiet=True), notation) if note else ""
             return f'<div class="scroll"><table>\n{inside}</table></div>{after}'
+
+
+@lru_cache(maxsize=500)
+def _display(steps: tuple[Step, ...], notation: Notation) -> str:
+    alignment = align(steps, Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
+    inside = "".join(_step(step, alignment.room, notation) for step in alignment.steps)
+    return f'<div class="steps">\n{inside}</div>'
 
 
 def _step(set_step: SetStep, room: float, notation: Notation) -> str:
@@ -128,7 +136,7 @@ def _prose(text: Text, notation: Notation) -> str:
             case Code(words):
                 parts.append(f"<code>{_escaped(words)}</code>")
             case _:
-                parts.append(_inline(Layout(notation, "inline").box(part)))
+                parts.append(_inline(part, notation))
     return "".join(parts)
 
 
@@ -141,14 +149,15 @@ def _authors(source: str, is_display: bool) -> str:
     return f'<span class="display">{maths}</span>' if is_display else maths
 
 
-def _inline(box: boxes.Box) -> str:
+@lru_cache(maxsize=4_000)
+def _inline(expr: Expr, notation: Notation) -> str:
     # A break between factors would show a multiplication sign in the middle of a line.
     times = boxes.BESIDE.at_break.latex
     pieces = [
         piece
         if isinstance(piece, Piece) or piece.line_start.text != times
         else Piece(piece.text, piece.width)
-        for piece in DIALECT.pieces(box)
+        for piece in DIALECT.pieces(Layout(notation, "inline").box(expr))
     ]
     return " ".join(
         mathml("{}" * (n > 0) + part.text) for n, part in enumerate(break_lines(pieces, _INLINE_WIDTH))

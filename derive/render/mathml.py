@@ -1,7 +1,7 @@
 """LaTeX maths as MathML that browsers set well."""
 
 import re
-import unicodedata
+from functools import lru_cache
 from html import unescape
 from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
@@ -10,14 +10,36 @@ from latex2mathml.converter import convert_to_element
 
 from derive.notation.escaping import printable
 from derive.notation.latex import Dialect
+from derive.render.words import bold_letter
 
 # latex2mathml neither escapes \text nor reads escapes in it, so text passes through in hexadecimal.
 DIALECT = Dialect(lambda text: rf"\text{{x{printable(text).encode().hex()}}}")
+_NUMBER = re.compile(r"(?<![\w.^\\])([0-9]+\.[0-9]+|[0-9]{2,})(?![0-9.])")
+_STAND_IN = "90909.0"
 _BETTER_GLYPHS = {"^": "ˆ", "~": "˜", "¯": "‾", "*": "∗"}
 
 
 def mathml(latex: str, display: bool = False) -> str:
     """`latex` is in `DIALECT`. A display has large sums and fractions, but is still an inline element."""
+    # The versions of an exam differ in their numbers, so a formula is converted with stand-ins for them.
+    parts = _NUMBER.split(latex)
+    numbers = parts[1::2]
+    parts[1::2] = (f"{_STAND_IN}{place}" for place in range(len(numbers)))
+    around = _around_numbers("".join(parts), len(numbers), display) if numbers else None
+    if around is None:
+        return _converted(latex, display)
+    return "".join(text + number for text, number in zip(around, [*numbers, ""], strict=True))
+
+
+@lru_cache(maxsize=2_000)
+def _around_numbers(skeleton: str, count: int, display: bool) -> list[str] | None:
+    """The MathML between the stand-ins. None unless each came out as one plain number, and in order."""
+    parts = re.split(rf"(?<=<mn>){re.escape(_STAND_IN)}([0-9]+)(?=</mn>)", _converted(skeleton, display))
+    return parts[::2] if parts[1::2] == list(map(str, range(count))) else None
+
+
+@lru_cache(maxsize=2_000)
+def _converted(latex: str, display: bool) -> str:
     # The converter sets \mathrm letter by letter, and gives \lvert an operator's spacing.
     latex = re.sub(r"\\mathrm\{(\w+)\}", lambda found: DIALECT.words(found[1]), latex)
     latex = latex.replace(r"\lvert", "|").replace(r"\rvert", "|").replace(r"\colon", r"\colon\;")
@@ -38,7 +60,7 @@ def _repair(element: Element, display: bool) -> None:
     if element.tag == "mtext" and re.fullmatch("x[0-9a-f]*", text):
         text = bytes.fromhex(text[1:]).decode().replace(" ", "\xa0")
     elif element.get("mathvariant", "").startswith("bold"):
-        text = "".join(map(_bold, text))
+        text = "".join(map(bold_letter, text))
         del element.attrib["mathvariant"]
     elif element.tag == "mo" and text in ("|", "/"):
         element.attrib |= {"lspace": "0", "rspace": "0", "stretchy": str("minsize" in element.attrib).lower()}
@@ -58,11 +80,3 @@ def _repair(element: Element, display: bool) -> None:
 
 def _is_prime(element: Element) -> bool:
     return unescape(element.text or "") == "′"
-
-
-def _bold(character: str) -> str:
-    name = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(character, ""))
-    try:
-        return unicodedata.lookup(f"MATHEMATICAL BOLD {name}")
-    except KeyError:
-        return character

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 from derive.model.figures import leaves
@@ -23,6 +24,7 @@ def printed(values: Any, digits: int) -> Expr:
     return number(values.item(), digits) if values.size == 1 else grid(values, digits)
 
 
+@lru_cache(maxsize=20_000)
 def _is_whole(expr: Expr) -> bool:
     """A product over the cases, such as X′Y, is put in as one value."""
     is_over_cases = isinstance(expr, tree.Mul) and any("n" in shape(factor) for factor in expr.factors)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.notation.polynomials import Term, joined, like_terms_added, terms, tidy
 from numeric import tree
@@ -24,6 +25,7 @@ def spell_out(expr: Expr, definitions: Definitions, *symbols: Sym) -> Expr:
     return at_each(Sym, spelled, expr)
 
 
+@lru_cache(maxsize=2_000)
 def distribute_sums(expr: Expr, *, expand: bool = True) -> Expr:
     """Σ(a + c x) = n a + c Σx: sum term by term, and pull out what is free of the index."""
 

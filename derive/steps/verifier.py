@@ -1,5 +1,7 @@
 """The two witnesses, and the rule that a step stands only when both vouch for it."""
 
+from functools import lru_cache
+
 from derive.model.setting import Setting
 from derive.notation.plain import plain
 from numeric import tree
@@ -47,12 +49,17 @@ class Verifier:
             ledger.note(theory, equation)
 
     def assumptions(self, equation: Relation) -> tuple[str, ...]:
-        moments = tree.Expectation | tree.Variance | tree.Covariance
-        if not any(isinstance(node, moments) for node in equation.walk()):
+        if not _has_moment(equation):
             return ()
         return ("the errors have mean zero and constant variance, and are uncorrelated",)
 
 
+@lru_cache(maxsize=2_000)
+def _has_moment(expr: Expr) -> bool:
+    return any(isinstance(node, tree.Expectation | tree.Variance | tree.Covariance) for node in expr.walk())
+
+
+@lru_cache(maxsize=2_000)
 def conditions(statement: Expr) -> tuple[Relation, ...]:
     """What the statement's divisions and inverses need."""
     divisors = [

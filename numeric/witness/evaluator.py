@@ -35,9 +35,9 @@ class Evaluator:
             return self.of(expr)
 
     def of(self, expr: Expr) -> Value:
-        if expr not in self._known:
-            self._known[expr] = self._made(expr)
-        return self._known[expr]
+        if (value := self._known.get(expr)) is None:
+            value = self._known[expr] = self._made(expr)
+        return value
 
     def constant(self, number: Any) -> Value:
         return Value(self.arithmetic.array(number).reshape(1, 1))

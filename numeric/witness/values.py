@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Value:
 
     @property
     def T(self) -> Value:
-        return replace(self, data=self.data.swapaxes(-1, -2))
+        return Value(self.data.swapaxes(-1, -2), self.axes, self.degree)
 
     def along(self, axis: str, reduction: Callable[[Array], Array]) -> Value:
         """Remove an axis. `reduction` gets the data with that axis first."""
@@ -65,8 +65,10 @@ def indexed(data: Array, positions: Sequence[str], degree: int = 0) -> Value:
 
 def aligned(values: Sequence[Value]) -> tuple[list[Array], tuple[str, ...]]:
     """The values' arrays, ready to broadcast against each other, and their common axes."""
+    if not (with_axes := [value for value in values if value.axes]):
+        return [value.data for value in values], ()
     lengths: dict[str, int] = {}
-    for value in values:
+    for value in with_axes:
         for name, length in zip(value.axes, value.data.shape, strict=False):
             if lengths.setdefault(name, length) != length:
                 raise Unsupported(f"the index {name} is used for two different ranges")
@@ -97,7 +99,7 @@ def plus(left: Value, right: Value) -> Value:
 
 
 def negated(value: Value) -> Value:
-    return replace(value, data=-value.data)
+    return Value(-value.data, value.axes, value.degree)
 
 
 def times(arithmetic: Arithmetic, left: Value, right: Value) -> Value:
