@@ -50,6 +50,8 @@ def test_a_planted_sign_is_found_at_its_line(example):
     steps = checked(example, "\n".join(lines), ".md").steps
     signed = re.compile(r"^([^=]*=(?:(?!\\text)[^=])*?) ([-+]) ")
     places = [x.line for x in steps if x.verdict == "proved" and signed.match(lines[x.line - 1])]
+    # An expectation may be zero, and then its sign does not matter.
+    places = [at for at in places if "E\\" not in lines[at - 1].partition("=")[2]]
     line = places[len(places) // 2]
     lines[line - 1] = signed.sub(lambda found: found[1] + {"-": " + ", "+": " - "}[found[2]], lines[line - 1])
     wrong = [x.line for x in checked(example, "\n".join(lines), ".md").steps if x.verdict == "wrong"]

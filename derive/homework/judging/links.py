@@ -96,10 +96,8 @@ class Chain:
         """May raise `Unreadable` or `Nonconforming`."""
         pairs = list(product(self.side(at), self.side(at + 1)))[:_MOST_READINGS]
         is_at_solution = any(_is_at_solution(x) for side in pairs[0] for x in side.walk())
-        read = [self._as_meant(*map(_without_bars, pair)) for pair in pairs]
-        shown = equal(
-            *map(untagged, sized([_without_bars(x) for x in pairs[0]], self.vocabulary.course.model.p))
-        )
+        read = [self._as_meant(*map(_bare, pair)) for pair in pairs]
+        shown = equal(*map(untagged, sized([_bare(x) for x in pairs[0]], self.vocabulary.course.model.p)))
         return Link(self, at, *read[0], shown, tuple(read[1:]), is_at_solution)
 
     def _as_meant(self, left: Expr, right: Expr) -> tuple[Expr, Expr]:
@@ -128,5 +126,9 @@ def _is_at_solution(node: Expr) -> bool:
     return isinstance(node, tree.Call) and node.name == "at solution"
 
 
-def _without_bars(expr: Expr) -> Expr:
-    return _without_bars(expr.children[0]) if _is_at_solution(expr) else expr.map(_without_bars)
+def _bare(expr: Expr) -> Expr:
+    """Without the bar of "at the solution", or the root that s² gets where only s² is defined."""
+    match expr:
+        case tree.Pow(tree.Call("sqrt", (Sym(mark="2") as square,)), tree.Num("2")):
+            return square
+    return _bare(expr.children[0]) if _is_at_solution(expr) else expr.map(_bare)

@@ -27,6 +27,11 @@ _FAULTS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeErr
 _PROSE_KEPT = 3000
 
 
+def _is_function_of_symbol(side: Expr | None) -> bool:
+    """The chain that ln L = ... starts goes on about ln L, though it defines L."""
+    return isinstance(side, tree.Call) and side.name in ("log", "logit")
+
+
 class Marker:
     def __init__(self, context: Context) -> None:
         self._context, self._vocabulary = context, context.vocabulary
@@ -83,6 +88,8 @@ class Marker:
     def _link(self, chain: Chain, at: int) -> JudgedStep:
         if definition := self._definitions.made_by(chain.statement, at):
             chain.resolver = Resolver(self._vocabulary, chain.statement.nodes())
+            if not at and _is_function_of_symbol(chain.statement.side(0)):
+                definition = chain.link(0).equation
             chain.members = chain.members or [definition.left]
             chain.members.append(definition.right if len(chain.members) == 1 else definition.left)
             return replace(ruling("definition"), statement=untagged(definition))
