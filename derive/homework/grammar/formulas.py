@@ -32,9 +32,9 @@ def find_formulas(passages: Iterable[Passage]) -> tuple[list[Formula], str]:
 def _read_rows(chains: Chains, passage: Passage, tokens: list[Token]) -> None:
     is_plain = passage.kind == "plain"
     above: list[Token] | None = None
-    for row in map(tidied, rows(tokens, is_plain)):
+    for row, below in pairwise([*(tidied(row, is_plain) for row in rows(tokens, is_plain)), []]):
         if row:
-            _Row(chains, passage, row, above).read()
+            _Row(chains, passage, row, above, below).read()
         elif is_plain:
             chains.words("\n\n")
         above = row
@@ -45,14 +45,27 @@ def _aligns_relation(row: list[Token]) -> bool:
 
 
 class _Row:
-    def __init__(self, chains: Chains, passage: Passage, row: list[Token], above: list[Token] | None) -> None:
+    def __init__(
+        self,
+        chains: Chains,
+        passage: Passage,
+        row: list[Token],
+        above: list[Token] | None,
+        below: list[Token],
+    ) -> None:
         self._chains, self._passage, self._row, self._above = chains, passage, row, above
+        is_set_in = any(token.kind == "wide" for token in row[:2])
+        is_continued = any(token.kind == "relation" for token in below[:2]) and (
+            below[0].is_space or below[0].kind == "relation"
+        )
+        self._may_head_chain = passage.is_display and is_continued and not is_set_in
         self._is_latex = passage.kind == "maths"
         self._piece: list[Token] = []
         self._piece_states = False
         """The piece so far holds a relation."""
         self._is_start = True
         self._has_step = False
+        self._column = 0
         self._continues = False
         """The row's step goes on with a chain from above."""
 
@@ -66,7 +79,14 @@ class _Row:
             if token.kind == "cell" and matrices:
                 self._piece.append(token)
             elif token.is_space:
-                if self._piece and not depth and self._gap_divides(at) and self._ends_in_reason(at):
+                is_first = not all(x.is_space for x in self._row[max(0, at - 2) : at])
+                if (
+                    is_first
+                    and self._piece
+                    and not depth
+                    and self._gap_divides(at)
+                    and self._ends_in_reason(at)
+                ):
                     return
             elif depth or token.kind not in ("prose", "separator"):
                 self._piece.append(token)
@@ -110,8 +130,10 @@ class _Row:
         """Whether a gap stands between two statements, rather than inside one."""
         rest, gap = self._ahead(at), self._row[at]
         has_step = self._piece_states or self._piece[0].is_binary
-        if not has_step or not rest or rest[0].kind == "relation" or self._piece[-1].wants_more:
+        if not has_step or not rest or self._piece[-1].wants_more:
             return False
+        if rest[0].kind == "relation":
+            return self._is_double_cell(at) and self._chains.has_column(self._column + 1)
         if self._is_double_cell(at):
             return True
         if rest[0].is_binary and rest[0].text != "-":
@@ -125,7 +147,9 @@ class _Row:
 
     def _ends_in_reason(self, at: int) -> bool:
         """Ends the piece. If the rest of the row is a reason, notes it."""
+        ends_column = self._piece_states and (self._passage.is_display or self._row[at].is_space)
         self._end_piece()
+        self._column += ends_column
         if not (self._has_step and self._starts_reason(at)):
             return False
         rest = self._row[at:]
@@ -136,7 +160,7 @@ class _Row:
     def _starts_reason(self, at: int) -> bool:
         token, rest = self._row[at], self._ahead(at)
         if token.is_space:
-            if rest[0].kind == "prose" or rest[0].text == "⇒" or _aligns_relation(rest):
+            if rest[0].kind in ("prose", "relation") or rest[0].text == "⇒" or _aligns_relation(rest):
                 return False
             is_phrase = self._runs_into_words(at) and not has_relation(rest)
             return self._continues or self._is_double_cell(at) or is_phrase
@@ -154,8 +178,17 @@ class _Row:
         follows_row = self._is_start and self._above is not None
         self._continues |= piece[0].kind == "relation" and self._is_start
         if states or not self._has_step:
+            hangs = follows_row and self._hangs()
             self._chains.add(
-                Piece(piece, self._passage, self._is_start, follows_row, follows_row and self._hangs())
+                Piece(
+                    piece,
+                    self._passage,
+                    self._is_start,
+                    follows_row,
+                    hangs,
+                    self._may_head_chain,
+                    self._column,
+                )
             )
         else:
             self._chains.words(typed(piece, self._passage))

@@ -48,7 +48,7 @@ _WORDS = """
     SSE SSR SSM SST SSTO SSTOU SSRU SSTR SSTr SSPE SSLF SSA SSB SSC SSAB SSAC SSBC SSABC SSW SSX SSY
     SSxx SSxy SSyy SSXX SSXY SSYY SSTx SSTy SSreg SSres SSReg SSRes SStot SSTot SS RSS ESS TSS
     MSE MSR MSM MSTR MSTr MSPE MSLF MSA MSB MSC MSAB MSAC MSBC MSABC MSW MS RMSE
-    Sxx Sxy Syy Syx SXX SXY SYY sxx sxy syy df VIF PRESS DFFITS DFBETAS AIC SBC BIC pred OR
+    Sxx Sxy Syy Syx SXX SXY SYY sxx sxy syy df VIF PRESS DFFITS DFBETAS AIC SBC BIC pred OR SP
 """
 WORDS = _WORDS.split()
 
@@ -56,7 +56,7 @@ WORDS = _WORDS.split()
 _SYMBOLS = r"""
     operator   +        +
     operator   -        - − – ‐
-    operator   *        * \ast ∗ \star
+    operator   *        * \ast ∗ \star \dagger †
     operator   ·        · ⋅ × • ∙ \cdot \times \bullet \cdotp %*%
     operator   /        / ÷ ∕ \div \slash
     operator   ^        ^ **
@@ -82,7 +82,8 @@ _SYMBOLS = r"""
     separator  ⇒        => ==> <=> <==> -> --> ⇒ ⟹ ⇔ ⟺ → ⟶ ∴ \to \therefore \implies \iff
     separator  ⇒        \Rightarrow \Longrightarrow \Leftrightarrow \Longleftrightarrow
     separator  ⇒        \rightarrow \longrightarrow \leftrightarrow \longleftrightarrow \leadsto ⇨ ➔ ↔
-    separator  ,        ,
+    separator  ,        , \land \wedge ∧
+    row        break    \newline \cr
     separator  ;        ;
     separator  :        : \colon
     separator  .        . ? ∎ □ ✓ ✔ ■ \square \blacksquare \qed \checkmark \Box

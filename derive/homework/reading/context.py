@@ -25,7 +25,7 @@ def _shows_matrix(node: Expr) -> bool:
         case Sym():
             return node.shape == BOLD
         case Call("prime", (Sym() as primed,)):
-            return not primed.label and primed.accent != "bar"
+            return not primed.label and primed.accent != "bar" and primed.name != "n"
         case Call("prime"):
             return True
         case tree.Mul(factors) if Sym("X") in factors[:-1]:

@@ -58,7 +58,8 @@ def spread(vocabulary: Vocabulary, head: Expr, is_braced: bool, operands: list[E
         covariance = tree.Covariance(*operands)
         return covariance * tree.VARIANCE_RATIO if is_estimate else covariance
     (operand,) = operands
-    may_be_random = is_braced and isinstance(operand, Sym) and vocabulary.is_unknown(operand)
+    is_unknown = isinstance(operand, Sym) and vocabulary.is_unknown(operand)
+    may_be_random = is_braced and (is_unknown or isinstance(operand, tree.Grid))
     if not (vocabulary.is_random(operand) or may_be_random) or shape(operand)[1] != "1":
         return None
     if is_estimate:

@@ -25,7 +25,7 @@ _SUMMARIES = {
         s.MSR: "msr msm msreg msregression msmodel",
         s.ROOT_MSE: "rmse",
         s.S_XX: "ssxx sstx ssx",
-        s.S_XY: "ssxy ssyx",
+        s.S_XY: "ssxy ssyx sp spxy",
         s.S_YY: "ssyy ssty ssy",
         s.PREDICTION_ERROR: "pred",
     }.items()

@@ -45,7 +45,9 @@ class Resolver:
 
     def _is_transposed(self, symbol: Sym) -> bool:
         is_row = symbol.name in "xX" and symbol.label in ("i", "j", "h", "0")
-        return self.among_matrices and (is_row or not (symbol.label or symbol.accent == "bar"))
+        return self.among_matrices and (
+            is_row or not (symbol.label or symbol.accent == "bar" or symbol.name == "n")
+        )
 
     def resolve(self, node: Expr) -> Expr:
         match node:
@@ -117,16 +119,16 @@ class Resolver:
 
     def _product(self, node: tree.Mul) -> Expr:
         factors: list[Expr] = []
-        for factor in self._each(node.factors):
-            before = factors[-1] if factors else tree.ONE
-            is_function = (
-                isinstance(before, Sym) and len(self._vocabulary.arguments.get(before.family, ())) == 1
-            )
-            if is_function and isinstance(factor, tree.Group):
+        for previous, written in zip((None, *node.factors), node.factors, strict=False):
+            factor, before = self.resolve(written), factors[-1] if factors else tree.ONE
+            if isinstance(previous, Sym) and isinstance(factor, tree.Group) and self._is_function(before):
                 factors[-1] = tree.Group(functions.applied(self._vocabulary, before, [factor.inner]))
             else:
                 factors.append(s.ONES if factor == tree.ONE and shape(before)[1] == "n" else factor)
         return tree.Mul(tuple(factors)) if len(factors) > 1 else factors[0]
+
+    def _is_function(self, symbol: Expr) -> bool:
+        return isinstance(symbol, Sym) and len(self._vocabulary.arguments.get(symbol.family, ())) == 1
 
     def _sum(self, node: Sum | tree.Product) -> Expr:
         """A sign with no index takes one that is free in its body, the innermost sign the last."""

@@ -36,6 +36,7 @@ _OPERATOR_BEFORE = re.compile(r"\b(plus|minus|times|[Tt]wice|[Hh]alf( of)?|(divi
 _OPERATOR_AFTER = re.compile(
     r"(plus|minus|times|divided|multiplied|squared|cubed|over(?!\s+(all|the|every|each|[ijk])\b))\b"
 )
+_NAMES_NEXT = re.compile(r"\b(by|part|equation|step|to|for)$")
 _TAKEN_OF = re.compile(
     r"\b(variance|expectation|expected +value|mean|sum|error|root) +of(?: +the)?\s*$", re.IGNORECASE
 )
@@ -66,6 +67,16 @@ def words_before(formula: Formula) -> str:
 def words_after(formula: Formula) -> str:
     found = _OPERATOR_AFTER.match(formula.trailer)
     return found[1] if found else ""
+
+
+def may_start_with_prose(formula: Formula) -> bool:
+    """The first token may belong to the sentence, as in "divide by n ȳ = …" and "the slope - b₁ = …"."""
+    first, second = [*formula.tokens, *formula.tokens][:2]
+    if not second.gap or second.wants_more:
+        return False
+    if first.text == "-":
+        return formula.lead[-1:].isalpha()
+    return first.kind in ("name", "number") and bool(_NAMES_NEXT.search(formula.lead[-20:]))
 
 
 def as_described(formula: Formula, side: Expr) -> Expr | None:

@@ -76,8 +76,11 @@ def _without_words(formula: Formula) -> tuple[list[list[Token]], list[Token]]:
 
 def _sides(formula: Formula, sides: list[list[Token]]) -> list[list[Expr] | Unreadable]:
     read = [_parsed(side) for side in sides]
-    if isinstance(first := read[0], list) and (described := roles.as_described(formula, first[0])):
-        first.append(described)
+    if isinstance(first := read[0], list):
+        if described := roles.as_described(formula, first[0]):
+            first.append(described)
+        if roles.may_start_with_prose(formula) and isinstance(shorter := _parsed(sides[0][1:]), list):
+            first += shorter
     for end, words in ((0, roles.words_before(formula)), (-1, roles.words_after(formula))):
         if words:
             read[end] = Unreadable(f"part of it is in words ('{words}')")

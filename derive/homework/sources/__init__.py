@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from derive.homework.passages import Section
-from derive.homework.sources import latex, markdown, notebook, plain
+from derive.homework.sources import latex, markdown, notebook, plain, word
 from derive.homework.sources.limits import MAX_FILE_BYTES, MAX_NOTEBOOK_BYTES
 from numeric.decoding import decode, tidy
 from numeric.errors import InputError
@@ -19,10 +19,17 @@ class Format:
     max_bytes: int = MAX_FILE_BYTES
 
 
-SUFFIXES: dict[str, Format] = {
+@dataclass(frozen=True)
+class BinaryFormat:
+    read: Callable[[bytes], list[Section]]
+    max_bytes: int
+
+
+SUFFIXES: dict[str, Format | BinaryFormat] = {
     **dict.fromkeys((".tex", ".ltx", ".latex"), Format(latex.read)),
     **dict.fromkeys((".md", ".markdown", ".rmd", ".qmd"), Format(markdown.read)),
     ".ipynb": Format(notebook.read, MAX_NOTEBOOK_BYTES),
+    ".docx": BinaryFormat(word.read, word.MAX_BYTES),
     **dict.fromkeys((".txt", ".text", ""), Format(plain.read)),
 }
 """By suffix in lower case."""
@@ -38,6 +45,8 @@ def read_file(path: Path) -> list[Section]:
     except OSError as error:
         raise InputError(f"{path} cannot be opened: {error.strerror}.") from None
     _check_size(len(data), form, path.name)
+    if isinstance(form, BinaryFormat):
+        return form.read(data)
     text = None if data.startswith((b"%PDF-", b"{\\rtf")) else decode(data)
     if text is None:
         raise InputError(f"{path.name} is not a text file: hand in the source that you typed.")
@@ -46,17 +55,19 @@ def read_file(path: Path) -> list[Section]:
 
 def read_text(text: str, suffix: str) -> list[Section]:
     form = _format(suffix, "The text")
+    if isinstance(form, BinaryFormat):
+        raise InputError(f"A {suffix} file is not text: give its path.")
     _check_size(len(text), form, "The text")
     return form.read(tidy(text))
 
 
-def _format(suffix: str, name: str) -> Format:
+def _format(suffix: str, name: str) -> Format | BinaryFormat:
     if suffix.lower() not in SUFFIXES:
         known = ", ".join(filter(None, SUFFIXES))
         raise InputError(f"{name} is of a kind that cannot be read ({suffix}): hand in one of {known}.")
     return SUFFIXES[suffix.lower()]
 
 
-def _check_size(size: int, form: Format, name: str) -> None:
+def _check_size(size: int, form: Format | BinaryFormat, name: str) -> None:
     if size > form.max_bytes:
         raise InputError(f"{name} is larger than the limit of {form.max_bytes // 1_000_000} MB.")

@@ -92,6 +92,10 @@ def _take(token: Token, formula: _Formula, macros: Macros) -> None:
     if word in (r"\label", r"\tag"):
         macros.stream.accept("*")
         macros.stream.argument()
+        spaces = macros.stream.skip_spaces()
+        # A tag at the end of a row shows that its step is finished.
+        ends_row = word == r"\tag" and macros.stream.peek() == "\\\\"
+        formula.tokens += [(r"\eqno", line)] if ends_row else spaces
     elif word == r"\ensuremath":
         if macros.stream.accept("{"):
             _open_group(formula, "hidden")

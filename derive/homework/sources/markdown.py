@@ -13,7 +13,9 @@ _SPECIAL = re.compile(
     rf"\n|{OPENERS}|\\[^\w\s]|\\_|`+|<!--|<(?:table|pre|script|style)\b|</?(?:{_TAGS})(?: "
     rf"[a-z-]+=[^<>\n]{{0,300}}| ?/)?>"
     r"|\*+|(?<!\w)_+|_+(?!\w)|!\[[^\[\]\n]*\]\([^()\n]*\)|\]\((?:http|#)[^()\s]*\)|\{[#.][a-z][^{}\n]*\}|&nbsp;"
+    r"|</?su[bp]>"
 )
+_SCRIPTS = {"<sub>": "_{", "<sup>": "^{", "</sub>": "}", "</sup>": "}"}
 _YAML = re.compile(r"\s{0,20}---[ \t]*\n(?=[\w-]+:)(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
 _FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})[ \t]*(.*)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]+|(?=[A-Z]))(.*)")
@@ -93,6 +95,9 @@ class _Markdown(Scanner):
             if end < 0:
                 self.outline.fault("The HTML opened here is never closed.", self.lines[self.at])
             self.at = match.end() if end < 0 else end + len(closer)
+        elif word in _SCRIPTS:
+            self.outline.words(_SCRIPTS[word], [self.lines[self.at]] * len(_SCRIPTS[word]))
+            self.at = match.end()
         elif word[0] == "\\":
             self.at += 1
             self.keep(match.end())

@@ -111,7 +111,8 @@ class Scanner:
 
     def _is_bullet(self, bullet: re.Match[str], row: str, end: int) -> bool:
         """In plain text, a sign at the start of a line may instead belong to a formula."""
-        if not self.plain or bullet[1] not in "-*+–":
+        follows_unmarked = "=" in self.previous and "$" not in self.previous + row and row[0].isspace()
+        if not (self.plain or follows_unmarked) or bullet[1] not in "-*+–":
             return True
         if above := _BULLET.match(self.previous):
             is_sibling = above.start(1) == row.index(bullet[1]) and above[1] == bullet[1]

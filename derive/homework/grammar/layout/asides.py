@@ -1,40 +1,56 @@
 """Tidies one row: words that are operands become symbols, and asides and equation numbers go."""
 
 import re
+from itertools import pairwise
 
 from derive.homework.grammar.layout.wording import CONNECTIVE, REASON
 from derive.homework.grammar.tokens import EDGE, GROUP, MATRIX, Token, has_relation, with_depths
 
 _NO_OPERAND = re.compile(r"because|—|for|code|[LR]\.?H\.?S\.?")
+_ENDS_OPERAND = ("name", "number", "subscript", "accent", "close")
+_STARTS_OPERAND = ("name", "number", "function", "command", "open")
 _TAG = re.compile(r"[(\[]([0-9]{1,2}(\.[0-9]{1,2})?[a-z]?|[a-h]|[ivx]{1,4}|[*^]{1,3})[)\]]")
 
 
-def tidied(row: list[Token]) -> list[Token]:
-    return _without_asides(_with_named_operands(_without_tags(row)))
+def tidied(row: list[Token], is_plain: bool) -> list[Token]:
+    return _without_asides(_with_named_operands(_with_dots_read(_without_tags(row), is_plain)))
 
 
 def _without_tags(row: list[Token]) -> list[Token]:
-    """Drops the (2) that numbers an equation, and the dots that follow a decimal or lead to a number."""
+    """Drops the (2) that numbers an equation, with any dots that lead to it."""
     if len(row) > 4 and _is_tag(row[:3]) and row[3].is_space:
         row = row[4:]
     if len(row) > 4 and _is_tag(row[-3:]) and row[-4].text == "dots":
         row = row[:-3]
         while row and row[-1].text in ("dots", "."):
-            row = row[:-1]
+            row.pop()
+    return row
+
+
+def _with_dots_read(row: list[Token], is_plain: bool) -> list[Token]:
+    """The dots of "3.33…" and "a = … = b", and the full stop that multiplies in "b.x"."""
+    relations = [at for at, token in enumerate(row) if token.kind == "relation"]
     kept: list[Token] = []
     relation = None
-    for token in row:
-        relation = len(kept) if token.kind == "relation" else relation
-        if (
-            token.text == "dots"
-            and relation is not None
-            and kept[-1].kind == "number"
-            and "." in kept[-1].text
-        ):
-            kept[relation] = kept[relation]._replace(text=kept[relation].text.replace("=", "≈"))
+    for at, (token, after) in enumerate(pairwise([*row, EDGE])):
+        before = kept[-1] if kept else EDGE
+        is_between_statements = bool(relations) and relations[0] < at < relations[-1]
+        if token.text == "dots" and before.kind == after.kind == "relation":
+            kept.pop()
+        elif token.text == "dots" and relation is not None and before.kind == "number" and "." in before.text:
+            kept[relation] = kept[relation]._replace(text="≈")
+        elif _may_multiply(before, token, after, is_plain) and not is_between_statements:
+            kept.append(token._replace(kind="operator", text="·"))
         else:
+            relation = len(kept) if token.kind == "relation" and token.text == "=" else relation
             kept.append(token)
     return kept
+
+
+def _may_multiply(before: Token, stop: Token, after: Token, is_plain: bool) -> bool:
+    is_stop = (stop.kind, stop.text, stop.end - stop.start) == ("separator", ".", 1)
+    has_operands = before.kind in _ENDS_OPERAND and after.kind in _STARTS_OPERAND
+    return is_stop and has_operands and not (is_plain and after.gap and not stop.gap)
 
 
 def _is_tag(tokens: list[Token]) -> bool:
@@ -50,6 +66,8 @@ def _with_named_operands(row: list[Token]) -> list[Token]:
         earlier, before, word, after = padded[place : place + 4]
         if word.kind != "prose" or _NO_OPERAND.fullmatch(word.text):
             continue
+        if after.kind == "relation" and (word.text.startswith("(") or row[at + 1].text == "gap"):
+            continue  # A reason in front of its step.
         # "- by definition" is a remark, but "- the correction" is subtracted.
         is_phrase = after.kind == "prose" or " " in word.text
         is_dash = before.text == "-" and is_phrase and word.text.split()[0] not in ("the", "a", "some", "its")

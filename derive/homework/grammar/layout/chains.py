@@ -67,6 +67,10 @@ class Piece:
     """It starts a row that is not its passage's first."""
     hangs: bool
     """It is indented under the row before, as the rest of a long side is."""
+    may_head_chain: bool
+    """It is not set in, and the row below starts with an equals sign."""
+    column: int
+    """How many steps stand before it on the row, set off by space or in a display."""
 
     @property
     def stands_alone(self) -> bool:
@@ -83,11 +87,17 @@ class Chains:
         """The last formula to be written on."""
         self._main: Formula | None = None
         """The last that was more than cited."""
+        self._displayed: Formula | None = None
+        """The last that stood alone, while the paragraph after it lasts."""
+        self._columns: dict[int, Formula] = {}
+        """Those that stand beside the main one."""
         self._loose: Formula | None = None
         """An expression with no relation yet, which the next line may continue."""
         self._is_adjacent = False
         """No prose or punctuation has come since the last maths."""
         self._follows_arrow = False
+        self._has_reason = False
+        """A reason has come since the last maths."""
 
     @property
     def is_unfinished(self) -> bool:
@@ -98,6 +108,8 @@ class Chains:
         if text.strip() or "\n\n" in text:
             self._sentence += bool(wording.SENTENCE_END.search(text))
             self._note(text)
+        if "\n\n" in text and self._current is not self._displayed:
+            self._displayed = None
         is_displayed = self._loose is not None and self._loose.stands_alone and len(self._loose.tokens) > 4
         if re.search(r"\w", text) and not is_displayed:
             self._loose = None
@@ -105,8 +117,9 @@ class Chains:
         self._is_adjacent &= not text.strip() or (self.is_unfinished and text.strip() in "&|")
 
     def reason(self, text: str, follows_step: bool) -> None:
-        """Words beside a step, which do not break its chain."""
+        """Words beside a step or on a row of their own, which do not break its chain."""
         self.prose.append(text)
+        self._has_reason = True
         if follows_step:
             self._trail(text)
             self._is_adjacent &= not (self._current and self._current.tokens[-1].kind == "relation")
@@ -116,7 +129,7 @@ class Chains:
 
     def fault(self, why: str, line: int) -> None:
         self.formulas.append(Formula([], "", -1, {line: ""}, fault=why))
-        self._current = self._main = self._loose = None
+        self._current = self._main = self._displayed = self._loose = None
 
     def add(self, piece: Piece) -> None:
         formula = self._continued_by(piece) or Formula(
@@ -129,17 +142,35 @@ class Chains:
         )
         is_new = not formula.tokens or formula is self._loose
         formula.extend(piece.tokens, piece.passage)
-        self._is_adjacent = True
+        self._is_adjacent, self._has_reason = True, False
         if is_new and not any(token.kind == "relation" for token in piece.tokens):
             self._note(typed(piece.tokens, piece.passage))
             self._loose = formula
             return
         if is_new:
             self.formulas.append(formula)
-        is_cited = is_new and not formula.stands_alone and bool(wording.CITES.search(formula.lead[-40:]))
-        self._main = self._main if is_cited and self._main else formula
+        if is_new and self._main and self._is_aside(formula, piece):
+            self._columns[piece.column] = formula
+        elif not (piece.column and formula is self._columns.get(piece.column)):
+            if formula is not self._main:
+                self._columns.clear()
+            self._main = formula
+            self._displayed = formula if piece.stands_alone else self._displayed
         self._current, formula.trailer = formula, ""
         self._lead, self._loose, self._follows_arrow = "", None, False
+
+    @staticmethod
+    def _is_aside(formula: Formula, piece: Piece) -> bool:
+        """An equation that is cited, or stands beside a step, does not take the chain over."""
+        lead = formula.lead[-40:]
+        if not any(token.text == "=" for token in formula.tokens) and not piece.stands_alone:
+            return True
+        if piece.column:
+            return not formula.follows_arrow and not wording.CONCLUDES.search(lead)
+        return not (piece.starts_row and piece.stands_alone) and bool(wording.CITES.search(lead))
+
+    def has_column(self, column: int) -> bool:
+        return column in self._columns
 
     def _note(self, text: str) -> None:
         self._lead = f"{self._lead} {text}"[-_LONGEST_LEAD:]
@@ -160,12 +191,16 @@ class Chains:
         """The formula that a piece starting with an equals sign belongs to."""
         loose, current, main = self._loose, self._current, self._main
         line = piece.tokens[0].line
+        if piece.column and piece.column in self._columns:
+            return self._columns[piece.column]
         if loose:
             is_apart = piece.stands_alone or line > loose.tokens[-1].line
             is_mentioned = not loose.stands_alone and bool(wording.MENTIONS.search(loose.lead[-40:]))
             return main if main and is_apart and is_mentioned else loose
         if not (self._is_adjacent or piece.stands_alone or wording.RESUMES.search(self._lead[-40:] or "\n")):
             return None
+        if piece.passage.is_display and self._displayed and not self._is_adjacent:
+            return self._displayed
         if current and main and current is not main:
             is_beside = current.tokens[0].line == main.tokens[-1].line < line
             return main if is_beside or piece.stands_alone or not self._is_adjacent else current
@@ -178,6 +213,10 @@ class Chains:
             return not states
         if last.tokens[-1].wants_more and last.tokens[-1].text != "*":
             return True
+        if piece.may_head_chain and first.text != "+" and (self._has_reason or not piece.follows_row):
+            return False
         if first.text == "-":
             return not states or piece.hangs or (piece.follows_row and last is self._loose)
-        return first.is_binary or (piece.hangs and piece.passage.kind == "maths" and not states)
+        return first.is_binary or (
+            piece.hangs and piece.passage.kind == "maths" and first.kind == "open" and not states
+        )

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 
 from derive.homework.grammar.lexing import tokenize
-from derive.homework.grammar.tokens import Token
+from derive.homework.grammar.tokens import Token, has_relation
 from derive.homework.passages import Kind, Passage
 
 _LEADS_IN = re.compile(r"([=≈+*/×·]|\d\s?[-−])\s*$|\w\($|\d$")
@@ -15,8 +15,8 @@ _GOES_ON = re.compile(r"\s*([=≈+*/×·^]|[-−]\s?[\d(]|[)\]]+\s*[-=≈+*/^])"
 def with_tokens(passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Token]]]:
     """A line whose formulas run through its prose becomes one line of plain text. Prose has no tokens."""
     words: list[Passage] = []
-    for line in _lines(passages):
-        for passage, tokens in [_merged(line)] if _is_mixed(line) else map(_alone, line):
+    for line, is_plain in _sorted_lines(passages):
+        for passage, tokens in [_merged(line)] if is_plain else map(_alone, line):
             if passage.kind == "prose":
                 words.append(passage)
                 continue
@@ -26,6 +26,14 @@ def with_tokens(passages: Iterable[Passage]) -> Iterator[tuple[Passage, list[Tok
             yield passage, tokens
     if words:
         yield _joined(words, "prose"), []
+
+
+def _sorted_lines(passages: Iterable[Passage]) -> Iterator[tuple[list[Passage], bool]]:
+    """Each line, and whether it is plain text. Unmarked maths goes on over the wordless lines beside it."""
+    for is_unmarked, group in groupby(_lines(passages), key=_starts_unmarked):
+        lines = list(group)
+        has_equation = is_unmarked and any("=" in line[0].text for line in lines)
+        yield from ((line, has_equation or _is_mixed(line)) for line in lines)
 
 
 def _lines(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
@@ -53,8 +61,6 @@ def _shares_line(before: Passage, after: Passage) -> bool:
 
 
 def _is_mixed(line: list[Passage]) -> bool:
-    if len(line) == 1:
-        return line[0].kind == "prose" and _is_wordless_equation(line[0])
     for before, after in pairwise(line):
         if _LEADS_IN.search(before.text[-20:]) if before.kind == "prose" else _GOES_ON.match(after.text):
             return True
@@ -65,8 +71,13 @@ def _is_mixed(line: list[Passage]) -> bool:
     )
 
 
-def _is_wordless_equation(row: Passage) -> bool:
-    return "=" in row.text and not any(token.kind in ("prose", "bad") for token in tokenize(row))
+def _starts_unmarked(line: list[Passage]) -> bool:
+    """A line of prose that has no word, or none before its equals sign."""
+    if len(line) != 1 or line[0].kind != "prose" or not re.search(r"[-−=+*^_]|^\W*\w+\W*$", line[0].text):
+        return False
+    tokens = tokenize(line[0])
+    start = list(takewhile(lambda token: token.kind not in ("prose", "bad"), tokens))
+    return len(start) == len(tokens) or has_relation(start)
 
 
 def _alone(passage: Passage) -> tuple[Passage, list[Token]]:

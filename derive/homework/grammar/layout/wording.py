@@ -16,6 +16,7 @@ CITES = re.compile(
     re.IGNORECASE,
 )
 """Before an equation that is only cited, in the middle of a chain."""
+CONCLUDES = re.compile(r"\b(so|hence|thus|therefore|then|gives|giving|get)\b", re.IGNORECASE)
 MENTIONS = re.compile(
     r"\b(by|out|for|to|in|on|with|from|add(ing)?|subtract(ing)?|substitut\w+|cancel\w*|using|since|as)\s*$|[(&|]\s*$",
     re.IGNORECASE,

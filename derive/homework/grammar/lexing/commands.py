@@ -94,14 +94,20 @@ def _upright(scanner: Scanner, command: str) -> None:
     content = scanner.text[start:end]
     word = re.sub(r"\\[,;! ]|[\s.]", "", content)
     is_text = command in symbols.TEXT
+    is_remark = is_text and scanner.last.kind == "wide" and scanner.sees(r"\s*(\\\\|\\end|\Z)")
     is_letter = len(content) == 1 and content.isalpha()
-    if whole := _SPLIT_NAMES.get((scanner.last.text, content)):
+    if is_remark and word.isalpha():
+        scanner.emit("prose", content.strip())
+    elif whole := _SPLIT_NAMES.get((scanner.last.text, content)):
         scanner.found.pop()
         scanner.emit("function", whole)
     elif word in symbols.WORDS or _is_operator(word, content) or is_letter:
-        if command == "textbf":
+        if command == "textbf" and is_letter:
             scanner.emit("command", "bold")
         emit_symbols(scanner, word)
+    elif (command, content) == ("mathbb", "1"):
+        scanner.emit("command", "bold")
+        scanner.emit("number", content)
     elif re.fullmatch(r" ?[-+]?[0-9.,]*[0-9](\\%)? ?| ?[-+=] ?|[SM]S[A-Z]* ?\(.*\)", content):
         scanner.scan_skipped(start, end)
     elif is_text or _is_words(content):

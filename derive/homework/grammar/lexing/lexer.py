@@ -68,6 +68,10 @@ class Lexer(Scanner):
             self.emit("prose", "—")
         elif self.touches_symbol and (accent := self.take("-(?:bar|hat|tilde)(?![a-hk-z])")):
             self.emit("accent", accent[1:])
+        elif self.touches_symbol and self.take(r"\^(?=_)"):
+            self.emit("accent", "hat")
+        elif self.take(r"!+(?=[ \t]*(\n|\Z)| +[A-Z][a-z])"):
+            self.emit("separator", ".")
         elif self.touches_symbol and (dotted := self._dotted()):
             self.emit("subscript", dotted)
         else:

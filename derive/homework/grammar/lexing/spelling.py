@@ -5,7 +5,7 @@ import re
 from derive.homework.grammar.symbols import ACCENTS, FUNCTIONS, GREEK_NAMES, WORDS
 from derive.homework.grammar.tokens import Kind
 
-_WHOLE_RUN_ONLY = "se SE sd SD tr Tr Pr pi nu xi eta ell Av EV SS MS df OR"
+_WHOLE_RUN_ONLY = "se SE sd SD tr Tr Pr pi nu xi eta ell Av EV SS MS df OR SP"
 _ENGLISH = re.compile(
     "an|and|any|be|by|add|can|did|end|bad|bed|day|due|key|ie|use|eq|Eq|OK|QED|OLS|AND|SO|[LR]HS"
 )

@@ -14,7 +14,8 @@ UNMARKED_WORDS = re.compile(
     "|And|For|So|Since|Then|Thus|Hence|Therefore|Let|let"
 )
 """Words that people leave in LaTeX maths without marking them as text."""
-_WORD = rf"i\.e\.|e\.g\.|[{_LATIN}](?:['’][a-z]{{1,2}}\b|-[a-z]{{3,}}|[{_LATIN}])*"
+_ABBREVIATION = r"(?i)i\.e\.|e\.g\.|q\.e\.d\b|w\.r\.t\.?|i\.i\.d\.?|d\.[pf]\.|s\.[ft]\.|[lr]\.h\.s\.?"
+_WORD = rf"[{_LATIN}](?:['’][a-z]{{1,2}}\b|-[a-z]{{3,}}|[{_LATIN}])*"
 _SUBTRACTED = (
     r"-(?:sum|[a-z]{0,2}(?:bar|hat)|tilde|squared?|beta|eps|sig|exp|log|sqrt|mu|alpha|tau|gamma|mean)"
 )
@@ -25,6 +26,9 @@ _SOURCE = r" ?\((?:\\(?:text|mathrm)\{)?(?:[A-Z][a-z]{2,}|full|reduced|res|reg|t
 
 
 def read(scanner: Scanner) -> None:
+    if abbreviation := scanner.take(_ABBREVIATION):
+        scanner.emit("prose", abbreviation)
+        return
     if scanner.is_plain and _spelled_out(scanner):
         return
     run = scanner.take(RUN)
@@ -85,8 +89,6 @@ def _is_prose(scanner: Scanner, run: str) -> bool:
     if not scanner.is_plain:
         return bool(UNMARKED_WORDS.fullmatch(run)) and not scanner.sees("[_^]")
     after = scanner.text[scanner.at : scanner.at + 40]
-    if run + after[:3] in ("i.e.", "e.g."):
-        return True
     if re.match(r"-[a-z]{3,}|['’](?:s|ll|ve|m|d)\b", after) and not re.match(_SUBTRACTED, after):
         return True
     if run in ("a", "A", "I") and not scanner.last.wants_more:

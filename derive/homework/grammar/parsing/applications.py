@@ -34,6 +34,8 @@ def applied_square(reader: Reader, head: Sym) -> Expr | None:
     if not reader.sees("(", "{", "["):
         return None
     inner = reader.enclosed()
+    if head == Sym("E"):
+        return operators.moment(reader, "E") ** 2
     if head == Sym("chi") and len(divided(inner, ",", ";")) > 1:
         return Call("chi2", reader.arguments())
     return _spread(reader, head, inner, is_squared=True)
@@ -41,8 +43,8 @@ def applied_square(reader: Reader, head: Sym) -> Expr | None:
 
 def _moment(reader: Reader, head: Sym) -> Expr | None:
     is_bracketed = reader.peek().kind == "open"
-    is_bold_operator = head.but(shape=SCALAR) == Sym("E") and is_bracketed
-    if is_bold_operator or (head == Sym("E") and reader.starts_factor() and reader.peek().kind != "number"):
+    is_marked_operator = head.but(shape=SCALAR) in (Sym("E"), Sym("E", "epsilon")) and is_bracketed
+    if is_marked_operator or (head == Sym("E") and reader.starts_factor() and reader.peek().kind != "number"):
         return operators.moment(reader, "E")
     if head == Sym("V") and is_bracketed:
         return operators.moment(reader, "Var")
@@ -88,7 +90,7 @@ def _of_model(reader: Reader, head: Sym, text: str) -> Expr | None:
     if re.fullmatch(r"(beta[1-9],?)+\|(beta[0-9],?)+", text) and "beta0" in text:
         text = re.sub(r"beta0,?", "", text).strip(",|").replace("beta", "X")
     is_subset = re.fullmatch(r"([xX][0-9]+[,|]?)+", text) and (len(head.name) > 1 or head.name == "R")
-    if head.of or not (is_subset or (text in ("R", "F") and len(head.name) > 1)):
+    if head.of or not (is_subset or (text in ("R", "F") and (len(head.name) > 1 or head.label))):
         return None
     reader.bracket()
     return head.but(of=re.sub(r"[xX]([0-9]+)", r"X_\1", text))

@@ -1,5 +1,6 @@
 """Accents and bold type, and the stand-ins that only parsed trees hold."""
 
+from derive.homework.grammar.symbols import GREEK_NAMES
 from derive.homework.grammar.tokens import Unreadable
 from numeric import tree
 from numeric.tree import DOT, Expr, Sym, call
@@ -16,18 +17,26 @@ def accented(base: Expr, accent: str) -> Expr:
             return base.but(accent=accent)
         case Sym(accent="bar", label="") if accent == "bar":
             return base.but(label=DOT)
-        case tree.Pow(Sym("sigma" | "s") as symbol, exponent) if accent == "hat":
+        case tree.Pow(Sym() as symbol, exponent) if accent == "hat":
             return accented(symbol, accent) ** exponent
         case tree.Group(inner):
             return accented(inner, accent)
-        case tree.Mul(factors) if accent == "hat" and (word := joined_names(factors, "")):
+        case tree.Mul(factors) if word := interaction(factors):
+            return accented(Sym(word), accent)
+        case tree.Mul(factors) if accent == "hat" and (word := _joined_names(factors, "")):
             return Sym(word, accent="hat")
     if accent != "bar":
         raise Unreadable(f"a {accent} stands on something that is not a symbol")
     return call("mean", base)
 
 
-def joined_names(factors: tuple[Expr, ...], between: str) -> str:
+def interaction(factors: tuple[Expr, ...]) -> str:
+    """The one name of (αβ). Empty for any other product."""
+    word = _joined_names(factors, " ")
+    return word if all(name in GREEK_NAMES for name in word.split()) else ""
+
+
+def _joined_names(factors: tuple[Expr, ...], between: str) -> str:
     """Empty unless all are bare letters."""
     names = [x.name for x in factors if isinstance(x, Sym) and not x.label]
     return between.join(names) if len(names) == len(factors) else ""

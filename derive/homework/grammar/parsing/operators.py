@@ -123,6 +123,8 @@ def estimated(reader: Reader) -> Expr | None:
 def moment(reader: Reader, name: str) -> Expr:
     if name == "P":
         return _probability(reader)
+    if name in ("se", "sd") and reader.peek().kind == "subscript":
+        return call("s" if name == "se" else "sd", reader.read_subscript(reader.next())[0])
     if name == "E" and reader.sees("("):
         # E(b − β)² is usually meant as the expectation of the square.
         inner = reader.enclosed()
@@ -161,7 +163,7 @@ def operands(reader: Reader) -> list[Expr]:
     parts = divided(inner, "|")
     # Two bars are an absolute value.
     body, condition = parts if len(parts) == 2 else (inner, [])
-    found = [reader.read(part) for part in divided(body, ",")]
+    found = [reader.read(part) for part in divided(body, ",", ";")]
     return [_at_new_case(x) for x in found] if _is_on_new_case(condition) else found
 
 

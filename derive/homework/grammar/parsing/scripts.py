@@ -3,15 +3,15 @@
 import re
 
 from derive.homework.grammar.parsing.applications import applied, applied_square
-from derive.homework.grammar.parsing.marks import accented, joined_names
+from derive.homework.grammar.parsing.marks import BOLD, accented, interaction
 from derive.homework.grammar.parsing.reader import MOST_DEPTH, Reader
 from derive.homework.grammar.subscripts import label
-from derive.homework.grammar.symbols import GREEK_NAMES
 from derive.homework.grammar.tokens import GROUP, Token, Unreadable
 from numeric import tree
 from numeric.tree import Call, Expr, Sym, call
 
 _TRANSPOSES = {"'": "prime", "T": "transpose", "t": "transpose"}
+_SIZE = re.compile(r"\(?[\w +()-]{1,9}(\\times|×)[\w +()-]{1,9}\)?")
 _ESTIMATE = re.compile(r"\s*(b_?\{?[0-9]|\\hat|\\widehat|\\bar|\\overline)")
 
 
@@ -59,7 +59,7 @@ def _mark(reader: Reader, base: Expr) -> str:
     is_group = reader.sees(GROUP)
     inner = reader.enclosed() if is_group else [reader.peek()]
     text = "".join(token.text for token in inner)
-    is_mark = text in _TRANSPOSES or bool(re.fullmatch(r"\*\*?|''|\([0-9]\)|\*2", text))
+    is_mark = text in _TRANSPOSES or bool(re.fullmatch(r"\*\*?|''|O?LS|\([0-9]\)|\*2", text))
     reader.at += len(inner) + 2 * is_group if is_mark else -1
     return text if is_mark else ""
 
@@ -77,6 +77,8 @@ def _marked(base: Expr, mark: str, powers: list[Expr | str], line: int) -> Expr:
         return base
     if not isinstance(base, Sym):
         raise Unreadable(f"the superscript {mark} is not understood there", line)
+    if mark in ("OLS", "LS"):
+        return base
     if mark == "*2":
         powers.append(tree.TWO)
     return base.but(mark=base.mark + mark.removesuffix("2"))
@@ -92,14 +94,20 @@ def _subscripted(reader: Reader, base: Expr, subscript: Token) -> Expr:
             parts = reader.read_subscript(subscript._replace(text=_items(text)))
             parts.sort(key=_is_whole)
             return call("upper quantile", call(law, *parts))
+        case Sym() if _SIZE.fullmatch(subscript.text):
+            return base.but(shape=BOLD)
+        case Sym(accent="bar") if text == "n":
+            return base
         case Sym("b" | "beta", "") if text in ("o", "O"):
             return base.but(label="0")
         case Sym():
             return base.but(label=base.label + text)
         case Call("norm") if text == "2":
             return base
-        case tree.Group(tree.Mul(factors)) if (word := joined_names(factors, " ")) and _is_greek(word):
+        case tree.Group(tree.Mul(factors)) if word := interaction(factors):
             return Sym(word, text)
+        case tree.Group(Sym() as symbol) if " " in symbol.name:
+            return symbol.but(label=text)
         case tree.Group(inner) | (tree.Pow() as inner) if re.fullmatch(r"[a-z0-9],?[a-z0-9]?", text):
             return tree.Entry(inner, *text.replace(",", ""))
     raise Unreadable("a subscript stands on something that is not a symbol", subscript.line)
@@ -111,7 +119,3 @@ def _items(text: str) -> str:
 
 def _is_whole(expr: Expr) -> bool:
     return not any(isinstance(node, tree.Num) and "." in node.text for node in expr.walk())
-
-
-def _is_greek(names: str) -> bool:
-    return all(name in GREEK_NAMES for name in names.split())
