@@ -26,6 +26,15 @@ class Options(TypedDict, total=False):
     at: Pairs
     omit: str | Sequence[str]
     welch: bool
+    groups: str
+    split: str
+    case: int
+    direction: Literal["both", "forward", "backward"]
+    enter: float
+    remove: float
+    holdout: object
+    leaves: int
+    start: Pairs
     runs: int
     seed: int
     errors: Literal["normal", "uniform", "exponential", "t"]
@@ -54,6 +63,15 @@ OPTIONS = {
     "at": Option("pairs", 'the predictors of the new case: "x=65, type=stock"'),
     "omit": Option("names", "the predictor to leave out"),
     "welch": Option("flag", "do not assume equal variances"),
+    "groups": Option("text", "the column that marks near replicates"),
+    "split": Option("text", 'which cases form the low group: "x <= 70" (default: at the median)'),
+    "case": Option("count", "the case to leave out, counted from 1"),
+    "direction": Option("text", "how to search (default: both)", ("both", "forward", "backward")),
+    "enter": Option("probability", "the P-value below which a term enters (default: 0.10)"),
+    "remove": Option("probability", "the P-value above which a term leaves (default: 0.15)"),
+    "holdout": Option("text", "a file of further rows, or the fraction of the rows to hold out"),
+    "leaves": Option("count", "how many leaves to grow (default: 3)"),
+    "start": Option("pairs", 'starting values: "g0=56, g1=-0.04"'),
     "runs": Option("count", "how many data sets to simulate"),
     "seed": Option("count", "the seed of the random numbers"),
     "errors": Option("text", "the errors' distribution", ("normal", "uniform", "exponential", "t")),
