@@ -1,16 +1,17 @@
-"""Times cold commands as ratios to the floor: python benchmarks/run.py [NAME ...] [--rounds N]"""
+"""Times cold commands against the floor: python benchmarks/run.py [NAME ...] [--rounds N] [--markdown]"""
 
 import argparse
 import os
-import resource
 import shlex
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from itertools import cycle
 from pathlib import Path
+from random import Random
 from statistics import median
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import NamedTuple
 
 
@@ -18,19 +19,25 @@ class Case(NamedTuple):
     name: str
     target: float
     arguments: str
-    """What follows `derive`. It runs in a folder that holds only `class/`, of 100 submissions."""
+    """What follows `derive`. It runs in a folder that holds what `write_inputs` writes."""
     is_parallel: bool = False
     """Its work is spread over two cores, so wall time decides."""
+    most_megabytes: float = float("inf")
 
 
 class Timing(NamedTuple):
     cpu: float
     wall: float
+    megabytes: float
+    """The peak memory of the largest process."""
 
 
+HERE = Path(__file__).resolve().parent
 FLOOR = ["-c", "import sympy, numpy, scipy.special"]
 _THREE = '"loss ~ air + temperature + acid" --data stackloss -o solution.tex'
+_TEN = [f"x{number}" for number in range(1, 11)]
 CASES = [
+    Case("help", 0.4, "--help"),
     Case("derivatives", 1.5, f"solve derivatives {_THREE}"),
     Case("normal-equations", 1.5, f"solve normal-equations {_THREE}"),
     Case("centered", 1.5, f"solve centered {_THREE}"),
@@ -58,38 +65,68 @@ CASES = [
         2.5,
         'solve ems "yield ~ nitrogen * phosphate * potassium" --data npk --random potassium',
     ),
+    Case(
+        "test-large",
+        5,
+        f'solve test "y ~ {" + ".join(_TEN)}" --data large.csv --hypothesis "b1 = b2" -o solution.tex',
+        most_megabytes=1000,
+    ),
+    Case("exam-20", 2.5, "exam exam.toml --versions 20 --format html -o exam-20", True),
+    Case("exam-200", 10, "exam exam.toml --versions 200 --format html -o exam-200", True),
+    Case("mixed-exam-20", 2.5, "exam mixed-exam.toml --versions 20 --format html -o mixed-20", True),
+    Case("mixed-exam-200", 10, "exam mixed-exam.toml --versions 200 --format html -o mixed-200", True),
 ]
 
 
 def write_class(folder: Path) -> None:
     """The gallery's submissions, in turn."""
-    originals = sorted((Path(__file__).resolve().parents[1] / "worked_examples" / "homework").iterdir())
+    originals = sorted((HERE.parent / "worked_examples" / "homework").iterdir())
     folder.mkdir()
     for number, original in zip(range(100), cycle(originals)):
         (folder / f"{number}{original.suffix}").write_bytes(original.read_bytes())
 
 
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def write_large(path: Path) -> None:
+    """100,000 rows of ten predictors and a response."""
+    random = Random(0)
+    with path.open("w", encoding="utf-8") as file:
+        print(*_TEN, "y", sep=",", file=file)
+        for _ in range(100_000):
+            row = [random.uniform(0, 100) for _ in _TEN]
+            print(*(f"{value:.4f}" for value in (*row, random.gauss(sum(row), 5))), sep=",", file=file)
+
+
+def write_inputs(folder: Path) -> None:
+    write_class(folder / "class")
+    write_large(folder / "large.csv")
+    for exam in HERE.glob("*.toml"):
+        (folder / exam.name).write_bytes(exam.read_bytes())
 
 
 def timed(arguments: list[str], folder: str) -> Timing:
     # Idle BLAS threads spin, which would count as CPU time. Both sides share one fresh bytecode cache.
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPYCACHEPREFIX": folder}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    cpu, wall = _children_cpu(), time.perf_counter()
-    run = subprocess.run(
-        [sys.executable, *arguments], cwd=folder, env=environment, capture_output=True, text=True
-    )
-    # `derive check` exits with 1 for a class that has a wrong step, and then still prints its reports.
-    if run.returncode and not ("check" in arguments and run.stdout):
-        sys.exit(f"{shlex.join(arguments)} failed:\n{run.stderr}")
-    return Timing(_children_cpu() - cpu, time.perf_counter() - wall)
+    with TemporaryFile() as output, TemporaryFile() as errors:
+        start = time.perf_counter()
+        run = subprocess.Popen(
+            [sys.executable, *arguments], cwd=folder, env=environment, stdout=output, stderr=errors
+        )
+        _, run.returncode, usage = os.wait4(run.pid, 0)
+        wall = time.perf_counter() - start
+        # `derive check` exits with 1 for a class that has a wrong step, and then still prints its reports.
+        if run.returncode and not ("check" in arguments and output.tell()):
+            errors.seek(0)
+            sys.exit(f"{shlex.join(arguments)} failed:\n{errors.read().decode()}")
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Timing(usage.ru_utime + usage.ru_stime, wall, peak / 1e6)
 
 
 def measure(case: Case, rounds: int, folder: str) -> tuple[Timing, Timing]:
-    """The median floor, and the median ratio of each run to the floors just before and after it."""
+    """The median floor, and the median ratio of each run to the floors just before and after it.
+
+    Memory is no ratio: it is the most that any run took.
+    """
     command = ["-m", "derive", *shlex.split(case.arguments)]
     timed(command, folder)  # Compiles the bytecode.
     floors, runs = [timed(FLOOR, folder)], []
@@ -102,34 +139,46 @@ def measure(case: Case, rounds: int, folder: str) -> tuple[Timing, Timing]:
             2 * run[clock] / (floors[at][clock] + floors[at + 1][clock]) for at, run in enumerate(runs)
         )
 
-    return Timing(*map(median, zip(*floors, strict=True))), Timing(ratio(0), ratio(1))
+    peak = max(run.megabytes for run in runs)
+    return Timing(*map(median, zip(*floors, strict=True))), Timing(ratio(0), ratio(1), peak)
+
+
+def print_row(cells: Sequence[str], is_markdown: bool) -> None:
+    first, *rest = cells
+    plain = f"{first:18}" + "".join(f"{cell:>15}" for cell in rest)
+    print(f"| {' | '.join(cells)} |" if is_markdown else plain, flush=True)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every case")
     parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--markdown", action="store_true", help="print the table of docs/speed.md")
     options = parser.parse_args()
     names = [case.name for case in CASES]
     if options.rounds < 1 or not set(options.names) <= set(names):
         parser.error(f"Give at least one round, and names from: {', '.join(names)}.")
-    print("Ratios to the floor. CPU time decides, as other programs disturb it less; for check, wall time.")
-    print(f"{'case':20}{'floor CPU':>10}{'wall':>8}{'CPU':>8}{'target':>8}")
+    header = ["Case", "Floor", "CPU ratio", "Wall ratio", "Memory", "Target", "Result"]
+    print_row(header, options.markdown)
+    print_row(["---"] * len(header), options.markdown)
     missed = False
     with TemporaryDirectory() as folder:
-        write_class(Path(folder, "class"))
+        write_inputs(Path(folder))
         timed(FLOOR, folder)  # Compiles the bytecode.
         for case in CASES:
             if case.name in (options.names or names):
                 floor, ratio = measure(case, options.rounds, folder)
                 is_met = (ratio.wall if case.is_parallel else ratio.cpu) <= case.target
-                verdict = "met" if is_met else "MISSED"
+                is_met &= ratio.megabytes < case.most_megabytes
                 missed |= not is_met
-                print(
-                    f"{case.name:20}{floor.cpu:8.2f} "
-                    f"s{ratio.wall:8.2f}{ratio.cpu:8.2f}{case.target:8.2f}  {verdict}",
-                    flush=True,
+                figures = (
+                    f"{floor.cpu:.2f} s",
+                    f"{ratio.cpu:.2f}",
+                    f"{ratio.wall:.2f}",
+                    f"{ratio.megabytes:.0f} MB",
                 )
+                target = f"{case.target:g} {'wall' if case.is_parallel else 'CPU'}"
+                print_row([case.name, *figures, target, "met" if is_met else "MISSED"], options.markdown)
     return int(missed)
 
 

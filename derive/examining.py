@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass
 from importlib import import_module, resources
 from os import PathLike
@@ -10,9 +11,9 @@ from typing import Any
 
 from derive import render
 from derive.document import Document
-from derive.exams import documents, grading
+from derive.exams import documents, grading, workers
 from derive.exams.folder import Folder
-from derive.exams.paper import Version
+from derive.exams.paper import SetQuestion, Version
 from derive.exams.reading import read_exam
 from derive.exams.setting import Setter, file_stem
 from derive.exams.spec import Exam
@@ -40,7 +41,8 @@ class _Made:
     files: dict[str, str | bytes]
     answers: dict[str, list[Any]]
     rows: list[grading.Row]
-    version: Version | None
+    questions: tuple[SetQuestion, ...]
+    """Kept for a quiz alone, which is written last."""
 
 
 @dataclass
@@ -51,14 +53,7 @@ class _Maker:
     is_brief: bool
 
     def __call__(self, number: int) -> _Made:
-        version = Version(number, tuple(setter.version(number) for setter in self.setters), KUTNER)
-        key = documents.key(self.exam, version, is_brief=self.is_brief)
-        notation = (
-            chosen_notation(documents.key(self.exam, version, is_brief=False), self.exam.options)
-            if self.exam.options
-            else KUTNER
-        )
-        version = Version(number, version.questions, notation)
+        version = self.version(number, tuple(setter.version(number) for setter in self.setters))
         answers = {question.name: [part.answers for part in question.parts] for question in version.questions}
         files: dict[str, str | bytes] = {
             "answers.json": json.dumps(answers, indent=1, ensure_ascii=False) + "\n"
@@ -66,13 +61,19 @@ class _Maker:
         files |= {f"{x.file_stem}.csv": x.csv for x in version.questions if x.csv}
         files |= {f"{x.file_stem}-figures.txt": x.given for x in version.questions if x.given}
         if self.format not in QUIZZES:
-            files |= self._paper("exam", documents.student_copy(self.exam, version), notation) | self._paper(
-                "key", key, notation
-            )
+            files |= self._paper("exam", documents.student_copy(self.exam, version), version.notation)
+            key = documents.key(self.exam, version, is_brief=self.is_brief)
+            files |= self._paper("key", key, version.notation)
         named = {f"version-{number}/{name}": content for name, content in files.items()}
-        return _Made(
-            named, answers, list(grading.rows_of(version)), version if self.format in QUIZZES else None
-        )
+        kept = version.questions if self.format in QUIZZES else ()
+        return _Made(named, answers, list(grading.rows_of(version)), kept)
+
+    def version(self, number: int, questions: tuple[SetQuestion, ...]) -> Version:
+        version = Version(number, questions, KUTNER)
+        if not self.exam.options:
+            return version
+        key = documents.key(self.exam, version, is_brief=False)
+        return Version(number, questions, chosen_notation(key, self.exam.options))
 
     def _paper(self, stem: str, document: Document, notation: Notation) -> dict[str, str | bytes]:
         path = Path(stem + (render.FORMATS[self.format].suffixes or (".tex",))[0])
@@ -110,18 +111,20 @@ def exam(
         raise InputError(f"{path.name}: two questions' names give the same file name.")
     maker = _Maker(spec, [Setter(question, seed) for question in spec.questions], format, brief)
     made: list[_Made] = []
-    with Folder(Path(output) if output is not None else path.with_name(path.stem + "-versions")) as folder:
-        for one in map(maker, range(1, versions + 1)):
+    # Typst keeps threads of its own, which a forked process would wait for in vain.
+    cores = 1 if format == "pdf" else workers.usable_cores()
+    target = Path(output) if output is not None else path.with_name(path.stem + "-versions")
+    with Folder(target) as folder, closing(workers.in_order(maker, versions, cores)) as each:
+        for one in each:
             for name, content in one.files.items():
                 folder.add(name, content)
-            made.append(_Made({}, one.answers, one.rows, one.version))
+            made.append(_Made({}, one.answers, one.rows, one.questions))
             if progress:
                 progress(len(made), versions)
         folder.add("grading.csv", grading.sheet(row for one in made for row in one.rows))
         if format in QUIZZES:
-            for name, content in (
-                import_module(QUIZZES[format]).files(spec, [one.version for one in made]).items()
-            ):
+            every = [maker.version(number, one.questions) for number, one in enumerate(made, 1)]
+            for name, content in import_module(QUIZZES[format]).files(spec, every).items():
                 folder.add(name, content)
     return Written(folder.files, [one.answers for one in made])
 

@@ -116,9 +116,9 @@ class Num(Expr):
 
     text: str
 
-    @property
+    @cached_property
     def value(self) -> Fraction:
-        return Fraction(self.text)
+        return Fraction(Decimal(self.text))
 
     @property
     def last_place(self) -> Fraction:
@@ -148,12 +148,12 @@ class Sym(Expr):
         """The symbol whatever its indices: X_i and X_j are one family, Ȳ_i. and Ȳ_.j are two."""
         return self.at(*(DOT if index == DOT else "_" for index in self.indices))
 
-    @property
+    @cached_property
     def running(self) -> tuple[str, ...]:
         return tuple(index for index in self.indices if index != DOT)
 
     def at(self, *indices: str) -> Sym:
-        return replace(self, indices=indices)
+        return Sym(self.name, self.label, indices, self.accent, self.mark, self.of, self.shape)
 
     def but(self, **changes: Any) -> Sym:
         return replace(self, **changes)

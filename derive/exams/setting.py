@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from derive.document import Block, Display, Paragraph, Step, Strong, Text, listed, text
@@ -45,6 +46,11 @@ class Setter:
 
     def version(self, number: int) -> SetQuestion:
         question = self.question
+        if question.show == "summary" and repr(asked := self._chosen(number)) not in self._needed:
+            # The first version that asks this settles the figures, in whatever order versions are set.
+            earliest = next(other for other in range(1, number + 1) if self._chosen(other) == asked)
+            if earliest < number:
+                self.version(earliest)
         is_random = bool(question.sample or question.simulation)
         first: InputError | None = None
         for attempt in range(MOST_DRAWS if is_random else 1):
@@ -57,18 +63,22 @@ class Setter:
         tries = f" (All {MOST_DRAWS} draws for version {number} failed.)" * is_random
         raise InputError(place + re.sub(r"--([a-z]+)", r"'\1'", str(first)) + tries)
 
-    def _drawn(self, number: int, attempt: int) -> SetQuestion:
-        question, stem = self.question, file_stem(self.question.name)
+    def _stream(self, number: int, *purpose: str) -> Stream:
+        return Stream(self.seed, f"version {number}", self.question.name, *purpose)
 
-        def stream(*purpose: str) -> Stream:
-            return Stream(self.seed, f"version {number}", question.name, *purpose)
+    def _chosen(self, number: int) -> tuple[str, dict[str, Any], list[dict[str, Any]]]:
+        """The version's model, the question's options, and each part's."""
+        question, stream = self.question, partial(self._stream, number)
 
         def chosen(options: Mapping[str, tuple[Any, ...]], *owner: str) -> dict[str, Any]:
             return {key: stream("option", *owner, key).choice(values) for key, values in options.items()}
 
         model = stream("model").choice(question.models) if question.models else ""
-        shared = chosen(question.options)
-        options = [chosen(part.options, part.stream) for part in question.parts]
+        return model, chosen(question.options), [chosen(part.options, part.stream) for part in question.parts]
+
+    def _drawn(self, number: int, attempt: int) -> SetQuestion:
+        question, stem, stream = self.question, file_stem(self.question.name), partial(self._stream, number)
+        model, shared, options = self._chosen(number)
         csv = table = None
         if question.table is not None or question.simulation:
             naming = " ".join(str(own.get(key, "")) for own in options for key in ("groups", "split"))

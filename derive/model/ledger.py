@@ -5,6 +5,9 @@ from collections.abc import Callable, Hashable
 from derive.model.theory import Theory
 from numeric.tree import Relation
 
+DRAWN = "data drawn for this question"
+"""What a key says its steps were confirmed on: an earlier version's data may have served."""
+
 
 class Ledger:
     """An equation counts as verified only under the very theory, definition for definition, it was in."""

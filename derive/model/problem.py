@@ -12,7 +12,7 @@ from derive.model import standins
 from derive.model import symbols as s
 from derive.model.building import Typed, build
 from derive.model.figures import Given
-from derive.model.ledger import Ledger
+from derive.model.ledger import DRAWN, Ledger
 from derive.model.meanings import XTX, XTX_INVERSE, theory_of
 from derive.model.model import Model
 from derive.model.regression import Regression
@@ -119,7 +119,7 @@ class Problem:
         theory = self.ledger.theory(origin, lambda: theory_of(model)) if self.ledger else theory_of(model)
         checked_on = name if len(rows) == length else f"{len(rows)} of the {length:,} rows of {name}"
         if self.ledger and self.table is not None:
-            checked_on = "data drawn for this question"
+            checked_on = DRAWN
         routes, given = None, None
         if self.table is not None:
             routes = Routes(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -120,7 +120,11 @@ def parse(source: str, what: str, names: Iterable[str] = ()) -> tuple[Expr, ...]
     """The items between commas. `what` names the input in errors. `names` need no backticks."""
     if not source.strip():
         raise InputError(f"The {what} is empty.")
-    source = _with_names_quoted(source, names)
+    return _parsed(_with_names_quoted(source, names), what)
+
+
+@lru_cache(maxsize=200)
+def _parsed(source: str, what: str) -> tuple[Expr, ...]:
     bare = re.sub(_QUOTES, "``", source)
     depth = max(accumulate({"(": 1, ")": -1}.get(character, 0) for character in bare), default=0)
     if len(source) > _MOST_CHARACTERS or depth > _MOST_DEPTH:

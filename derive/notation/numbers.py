@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 
 from numeric.tree import Div, Expr, Grid, Neg, Num
 
@@ -14,6 +15,7 @@ def _rounded(value: Fraction, digits: int) -> Decimal:
     return context.divide(Decimal(value.numerator), Decimal(value.denominator))
 
 
+@lru_cache(maxsize=4_000)
 def number(value: Fraction | float, digits: int = DIGITS) -> Expr:
     """At least `digits` significant digits, and two decimals if they fit. A short decimal is exact."""
     value = Fraction(value)
@@ -24,7 +26,11 @@ def number(value: Fraction | float, digits: int = DIGITS) -> Expr:
     magnitude = _rounded(value, 30).adjusted()
     kept = max(digits, min(magnitude + digits - 1, digits + 4), magnitude + 1 if magnitude < 12 else 0)
     short = _rounded(value, kept + 1)
-    shown = short.normalize(Context(prec=kept + 1)) if short == value else _rounded(value, kept)
+    shown = (
+        short.normalize(Context(prec=kept + 1))
+        if short.as_integer_ratio() == value.as_integer_ratio()
+        else _rounded(value, kept)
+    )
     if -5 < magnitude < 12:
         return Num(f"{shown:f}")
     return Num(f"{shown:e}".replace("e+", "e"))

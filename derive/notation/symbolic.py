@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -108,6 +109,7 @@ def _is_negative(value: Any) -> bool:
     return bool(value.as_coeff_Mul()[0] < 0)
 
 
+@lru_cache(maxsize=500)
 def differentiate(expr: Expr, variable: Expr) -> Expr:
     """Of an expression with no sum in it."""
     bridge = Bridge([expr])
@@ -118,6 +120,13 @@ def solve(
     equations: Sequence[tree.Relation], unknowns: Sequence[Expr], order: Iterable[Expr] = ()
 ) -> list[Expr]:
     """Solve as many linear equations as there are unknowns, by Cramer's rule."""
+    return list(_solutions(tuple(equations), tuple(unknowns), tuple(order)))
+
+
+@lru_cache(maxsize=200)
+def _solutions(
+    equations: tuple[tree.Relation, ...], unknowns: tuple[Expr, ...], order: tuple[Expr, ...]
+) -> list[Expr]:
     bridge = Bridge(order)
     sides = [bridge.to_sympy(equation.left - equation.right) for equation in equations]
     symbols = [bridge.to_sympy(unknown) for unknown in unknowns]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.notation.plain import plain
 from derive.notation.style import HAT, KUTNER, Notation
@@ -37,7 +38,13 @@ def notation_for(nodes: Collection[Expr], style: str, renames: Mapping[str, str]
     final = {symbol: _renamed(symbol, styled[symbol], wanted) for symbol in symbols}
     _require_distinct(nodes, styled, final, base)
     # The printer also asks for single cases of an indexed symbol, such as X_1 and X_n.
-    spellings = {_stem(symbol): spelled for symbol, spelled in final.items()}
+    return _respelled(base, tuple((_stem(symbol), spelled) for symbol, spelled in final.items()))
+
+
+@lru_cache(maxsize=100)
+def _respelled(base: Notation, pairs: tuple[tuple[tuple[Sym, int], Sym], ...]) -> Notation:
+    """The same spellings give the same object, and so share what the printer remembers."""
+    spellings = dict(pairs)
     return replace(base, spell=lambda symbol: spellings.get(_stem(symbol), symbol).at(*symbol.indices))
 
 

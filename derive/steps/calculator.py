@@ -32,8 +32,13 @@ def _is_whole(expr: Expr) -> bool:
 
 
 def closed_leaves(formula: Expr) -> list[Expr]:
+    return list(_closed_leaves(formula))
+
+
+@lru_cache(maxsize=4_000)
+def _closed_leaves(formula: Expr) -> list[Expr]:
     if not _is_whole(formula):
-        return list(dict.fromkeys(leaf for child in formula.children for leaf in closed_leaves(child)))
+        return list(dict.fromkeys(leaf for child in formula.children for leaf in _closed_leaves(child)))
     return [] if free_indices(formula) or formula == tree.Sym("pi") else [formula]
 
 

@@ -59,7 +59,11 @@ def collect(expr: Expr, wanted: Callable[[Expr], bool], *, wanted_first: bool = 
 
 def separate(equation: Relation, unknowns: Iterable[Expr]) -> Relation:
     """Move the terms with an unknown to the left, and the others to the right."""
-    wanted = set(unknowns)
+    return _separated(equation, frozenset(unknowns))
+
+
+@lru_cache(maxsize=500)
+def _separated(equation: Relation, wanted: frozenset[Expr]) -> Relation:
     parts = like_terms_added(terms(equation.left - equation.right, expand=True))
     left = [term for term in parts if not wanted.isdisjoint(term.factors)]
     sign = 1 if left[0].scale > 0 else -1

@@ -119,7 +119,7 @@ class Evaluator:
             return reduce(self._times, [factor] * int(abs(count)))
         result = values.elementwise(self.arithmetic.power, base, exponent)
         return (
-            replace(result, degree=base.degree * int(count))
+            Value(result.data, result.axes, base.degree * int(count))
             if count in (1, 2) and not exponent.degree
             else result
         )
@@ -152,13 +152,15 @@ class Evaluator:
 
     def _special(self, function: Any, *arguments: Expr) -> Value:
         def on_floats(*arrays: Array) -> Array:
-            return self.arithmetic.approximate(np.vectorize(function)(*(x.astype(float) for x in arrays)))
+            return self.arithmetic.approximate(
+                np.frompyfunc(function, len(arrays), 1)(*(x.astype(float) for x in arrays))
+            )
 
         return values.elementwise(on_floats, *map(self.of, arguments))
 
     def _over(self, body: Value, index: str, start: int, limit: Value, operation: np.ufunc) -> Value:
         ends = limit.data.astype(float)
-        if not limit.is_scalar or limit.degree or np.any(np.abs(ends - np.round(ends)) > 1e-9) or start < 1:
+        if not limit.is_scalar or limit.degree or (np.abs(ends - ends.round()) > 1e-9).any() or start < 1:
             raise Unsupported("the limits of a sum must be whole numbers from 1 up")
         if index not in body.axes:
             count = values.plus(limit, self.constant(1 - start))
@@ -166,6 +168,8 @@ class Evaluator:
         length = body.data.shape[body.axes.index(index)]
         if ends.max() > length + 0.5 or ends.min() < start - 0.5:
             raise Unsupported(f"the sum runs past the last value of {index}")
+        if start == 1 and not limit.axes and ends.item() > length - 0.5:
+            return body.along(index, operation.reduce)
         places = Value(np.arange(1, length + 1).reshape(-1, 1, 1), (index,))
         (terms, place, end), axes = values.aligned([body, places, Value(np.round(ends), limit.axes)])
         kept = np.where((start <= place) & (place <= end), terms, self.constant(operation.identity).data)

@@ -21,7 +21,7 @@ class Nonconforming(Unsupported):
     """The sizes of two matrices do not fit the operation."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Value:
     data: Array
     axes: tuple[str, ...] = ()
@@ -34,7 +34,7 @@ class Value:
 
     @property
     def is_scalar(self) -> bool:
-        return self.shape == (1, 1)
+        return self.data.shape[-2:] == (1, 1)
 
     @property
     def T(self) -> Value:
@@ -42,12 +42,15 @@ class Value:
 
     def along(self, axis: str, reduction: Callable[[Array], Array]) -> Value:
         """Remove an axis. `reduction` gets the data with that axis first."""
-        data = np.moveaxis(self.data, self.axes.index(axis), 0)
+        place = self.axes.index(axis)
+        data = np.moveaxis(self.data, place, 0) if place else self.data
         return Value(reduction(data), tuple(name for name in self.axes if name != axis), self.degree)
 
 
 def indexed(data: Array, positions: Sequence[str], degree: int = 0) -> Value:
     """Name the leading axes. Digits pick one place, and a repeated name picks the diagonal."""
+    if not positions:
+        return Value(data, (), degree)
     lengths: dict[str, int] = {}
     for name, length in zip(positions, data.shape, strict=False):
         if name.isdigit() and not 1 <= int(name) <= length:
@@ -77,6 +80,9 @@ def aligned(values: Sequence[Value]) -> tuple[list[Array], tuple[str, ...]]:
         raise Unsupported("there are too many indices at once")
     arrays = []
     for value in values:
+        if value.axes == axes:
+            arrays.append(value.data)
+            continue
         order = sorted(range(len(value.axes)), key=lambda at: axes.index(value.axes[at]))
         shape = [lengths[name] if name in value.axes else 1 for name in axes]
         arrays.append(value.data.transpose(*order, -2, -1).reshape(*shape, *value.shape))
@@ -139,6 +145,10 @@ def joined(values: Sequence[Value], axis: int) -> Value:
     if len({value.shape[-3 - axis] for value in values}) > 1:
         raise Nonconforming("the rows of a matrix differ in length")
     arrays, axes = aligned(values)
-    leading = np.broadcast_shapes(*(array.shape[:-2] for array in arrays))
-    blocks = [np.broadcast_to(array, leading + array.shape[-2:]) for array in arrays]
-    return Value(np.concatenate(blocks, axis=axis), axes, max(value.degree for value in values))
+    if len(shapes := {array.shape[:-2] for array in arrays}) > 1:
+        leading = np.broadcast_shapes(*shapes)
+        arrays = [
+            array if array.shape[:-2] == leading else np.broadcast_to(array, leading + array.shape[-2:])
+            for array in arrays
+        ]
+    return Value(np.concatenate(arrays, axis=axis), axes, max(value.degree for value in values))

@@ -7,6 +7,7 @@ from derive.document import Bullets, Code, Text, text
 from derive.model import symbols as s
 from derive.model.design import LETTERS, TOTAL_COUNT, Design
 from derive.model.experiment import Experiment
+from derive.model.ledger import Ledger
 from derive.notation.numbers import number
 from derive.steps.work import Work
 from derive.topics.common.findings import in_words
@@ -25,8 +26,8 @@ _MOST_SOURCES_IN_FULL = 3
 _MOST_SOURCES_WITH_MEANS = 7
 
 
-def solve(experiment: Experiment, alpha: float) -> Worked:
-    design, work = experiment.design, witnesses.start(experiment)
+def solve(experiment: Experiment, alpha: float, ledger: Ledger | None) -> Worked:
+    design, work = experiment.design, witnesses.start(experiment, ledger)
     if ERROR in experiment.names.values():
         raise InputError(f"'{ERROR}' names the last row of the table, so rename that factor.")
     names = {term: experiment.names.get(term.slots, ERROR) for term in terms_of(design)}

@@ -1,6 +1,7 @@
 """What a design's steps are checked on, and where its numbers come from."""
 
 from fractions import Fraction
+from functools import partial
 from random import Random
 
 import numpy as np
@@ -9,6 +10,7 @@ from derive.model import symbols as s
 from derive.model.design import Design, Slots
 from derive.model.experiment import Experiment, Observations
 from derive.model.layout import Layout, filled
+from derive.model.ledger import DRAWN, Ledger
 from derive.model.setting import Setting
 from derive.model.standins import GENERATED
 from derive.steps.verifier import VerificationError, Verifier
@@ -62,23 +64,22 @@ def _corner(design: Design, data: Observations | None) -> Layout:
     return filled(design, positions[:, rows], [(value - low) / (high - low or 1) for value in values])
 
 
-def start(experiment: Experiment) -> Work:
-    design, data, theory = experiment.design, experiment.data, experiment.design.theory()
+def start(experiment: Experiment, ledger: Ledger | None = None) -> Work:
+    design, data = experiment.design, experiment.data
+    theory = ledger.theory(design, design.theory) if ledger else design.theory()
     corner, checked_on, routes = _corner(design, data), GENERATED, None
     if data:
         used, rows = corner.positions.shape[1], len(data.responses)
         checked_on = data.name if used == rows else f"{used} of the {rows:,} rows of {data.name}"
+        checked_on = DRAWN if ledger else checked_on
         sizes = zip(design.counts, data.positions.max(axis=1).tolist(), strict=True)
         routes = Routes({count.family: Fraction(last + 1) for count, last in sizes}, theory.definitions)
         if not design.is_balanced:
             routes.assign(design.counts[1].family, Exact.of(np.bincount(data.positions[0]).tolist()))
     elif experiment.figures:
         routes = Routes({}, theory.definitions)
-    work = Work(
-        Setting(
-            theory, corner.values, lambda family: design.lengths(family, corner.sizes), checked_on, routes
-        )
-    )
+    lengths = partial(design.lengths, sizes=corner.sizes)
+    work = Work(Setting(theory, corner.values, lengths, checked_on, routes, ledger=ledger))
     work.verifier = DesignVerifier(work.setting)
     return work
 

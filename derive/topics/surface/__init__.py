@@ -1,6 +1,7 @@
 """A response surface: slopes as functions, cross sections, contours and the stationary point."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from derive.algebra import Assumptions
@@ -23,8 +24,11 @@ from numeric.tree import Derivative, Expr, Sym
 def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
     if is_function(problem):
         surface = of_function(problem.typed)
-        theory = Theory(Assumptions(), Assumptions(whole_matrices=True))
-        work = Work(Setting(theory, {}, lambda _: (), "seeded values of the variables"))
+        empty = partial(Theory, Assumptions(), Assumptions(whole_matrices=True))
+        theory = problem.ledger.theory("a function", empty) if problem.ledger else empty()
+        work = Work(
+            Setting(theory, {}, lambda _: (), "seeded values of the variables", ledger=problem.ledger)
+        )
         work.section("The function")
         work.say("The function is {}.", Code(problem.typed.text))
     else:
