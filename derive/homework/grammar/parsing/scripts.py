@@ -46,6 +46,8 @@ def _operation(reader: Reader, head: Expr, powers: list[Expr | str]) -> Expr | N
         return None
     if powers == [tree.TWO]:
         return applied_square(reader, head)
+    if powers == ["prime"] and head.label and reader.sees("(") and reader.peek(1).text in ("R", "F"):
+        return applied(reader, head.but(mark="'"))  # The reduced fit of a transformed response.
     return None if powers else applied(reader, head)
 
 
