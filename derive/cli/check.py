@@ -21,7 +21,7 @@ def register(commands: Any) -> None:
     parser.add_argument(
         "--problems", metavar="FILE", help="a TOML file with each problem's model, data and goal"
     )
-    parser.add_argument("--format", help="text, latex, fragment, html, markdown or json")
+    parser.add_argument("--format", help="text, latex, fragment, html, markdown, pdf, docx or json")
     parser.add_argument(
         "-o", "--output", metavar="PATH", help="a file, or a folder for feedback files and summary.csv"
     )

@@ -30,7 +30,7 @@ _MOST_NAMED = 10
 
 class Marked(NamedTuple):
     report: Report
-    written: str
+    written: str | bytes
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -60,7 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     if to_folder:
         is_delivered = _hand_back(marked, Path(output), targets[:-1])
     elif output:
-        write_file(output, _joined(marked, format))
+        write_file(output, marked[0].written if render.is_binary(format) else _joined(marked, format))
     else:
         sys.stdout.write(_joined(marked, format))
     if output:
@@ -77,6 +77,8 @@ def _is_folder(output: str) -> bool:
 
 
 def _marked(format: str, verbose: bool, colour: bool, report: Report) -> Marked:
+    if render.is_binary(format):
+        return Marked(report, render.content(report.document, format))
     return Marked(report, report.render(format, verbose=verbose, colour=colour))
 
 
@@ -109,7 +111,7 @@ def _mark_all(
 def _joined(marked: Sequence[Marked], format: str) -> str:
     if format == "json":
         return as_json([record for one in marked for record in json.loads(one.written)])
-    return "".join(one.written for one in marked)
+    return "".join(str(one.written) for one in marked)
 
 
 def _hand_back(marked: Sequence[Marked], folder: Path, targets: Sequence[Path]) -> bool:

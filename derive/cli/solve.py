@@ -21,7 +21,7 @@ def register(commands: Any) -> None:
     )
     parser.add_argument("--data", metavar="FILE", help="a data file, or a name from 'derive datasets'")
     parser.add_argument("-o", "--output", metavar="FILE", help="where to write; its suffix gives the format")
-    parser.add_argument("--format", help="text, latex, fragment, html, markdown or json")
+    parser.add_argument("--format", help="text, latex, fragment, html, markdown, pdf, docx or json")
     for name, option in OPTIONS.items():
         topics = [topic.name for topic in TOPICS.values() if name in topic.options]
         scope = "" if name in COMMON or len(topics) > 5 else f" [{', '.join(topics)}]"

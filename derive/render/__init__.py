@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from derive.document import Document
 from derive.notation.style import KUTNER, Notation
+from derive.render.extra import require_extra
 from derive.render.files import is_stream, write_files
 from derive.render.pictures import Beside
 from numeric.errors import InputError, suggestion
@@ -18,6 +19,8 @@ class Format(NamedTuple):
     """Has `write(document, notation) -> str`, and is imported only when the format is asked for."""
     links_images: bool = False
     """Its `write` also takes a `pictures.Link`, for images in files beside the document."""
+    is_binary: bool = False
+    """Its `write` returns bytes, and it needs the `documents` extra."""
 
 
 FORMATS = {
@@ -28,15 +31,34 @@ FORMATS = {
         Format("fragment", (), "derive.render.fragment", links_images=True),
         Format("html", (".html", ".htm"), "derive.render.html"),
         Format("markdown", (".md", ".markdown"), "derive.render.markdown", links_images=True),
+        Format("pdf", (".pdf",), "derive.render.pdf", is_binary=True),
+        Format("docx", (".docx",), "derive.render.word", is_binary=True),
     )
 }
 
 
 def render(document: Document, format: str, notation: Notation = KUTNER) -> str:
+    require_text(format)
+    return str(content(document, format, notation))
+
+
+def content(document: Document, format: str, notation: Notation = KUTNER) -> str | bytes:
+    """The document as one file, in any format."""
     if format not in FORMATS:
         raise InputError(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
-    written: str = import_module(FORMATS[format].module).write(document, notation)
+    if is_binary(format):
+        require_extra()
+    written: str | bytes = import_module(FORMATS[format].module).write(document, notation)
     return written
+
+
+def is_binary(format: str) -> bool:
+    return format in FORMATS and FORMATS[format].is_binary
+
+
+def require_text(format: str) -> None:
+    if is_binary(format):
+        raise InputError(f"The {format} format is not text, so it needs a file to go to: -o NAME.{format}")
 
 
 def files(
@@ -44,7 +66,7 @@ def files(
 ) -> dict[Path, str | bytes]:
     """The content of the file at `path`, after that of the image files that it needs."""
     if format not in FORMATS or not FORMATS[format].links_images or is_stream(path):
-        return {path: render(document, format, notation)}
+        return {path: content(document, format, notation)}
     images = Beside(path)
     written = import_module(FORMATS[format].module).write(document, notation, images.link)
     return {**images.files, path: written}
@@ -73,7 +95,11 @@ def format_for(path: str | PurePath) -> str:
 def chosen_format(name: str | None, path: str | PurePath | None) -> str:
     """The named format, else the one that the output file's suffix asks for, else text."""
     if name is None:
-        return "text" if path is None else format_for(path)
+        name = "text" if path is None else format_for(path)
     if name not in (names := [*FORMATS, "json"]):
         raise InputError(f"There is no format '{name}'. {suggestion(name, names)}")
+    if path is None:
+        require_text(name)
+    if is_binary(name):
+        require_extra()
     return name

@@ -51,7 +51,7 @@ def _words(text: str) -> str:
     return spelled[0] if len(runs) == 1 and spelled else f"{{{''.join(spelled)}}}"
 
 
-_MATHJAX = Dialect(_words)
+MATHJAX = Dialect(_words)
 
 
 def write(document: Document, notation: Notation, link: Link = embedded) -> str:
@@ -68,7 +68,7 @@ def _block(block: Block, notation: Notation, link: Link) -> str:
         case Bullets(items):
             return "\n".join(f"- {_prose(item, notation)}" for item in items)
         case Display(steps):
-            alignment = align(steps, Layout(notation, "display"), _MATHJAX.pieces, _WIDTH, 2)
+            alignment = align(steps, Layout(notation, "display"), MATHJAX.pieces, _WIDTH, 2)
             rows = " \\\\\n".join(_step(step, alignment.room, notation) for step in alignment.steps)
             return f"$$\n\\begin{{aligned}}\n{_safe(rows)}\n\\end{{aligned}}\n$$" if steps else ""
         case Space(lines):
@@ -101,7 +101,7 @@ def _step(set_step: SetStep, room: float, notation: Notation) -> str:
             parts = ["(", *parts, ")"]
         layout = Layout(notation, "inline")
         reason = " ".join(
-            _words(part) if isinstance(part, str) else _MATHJAX.spell(layout.box(part)) for part in parts
+            _words(part) if isinstance(part, str) else MATHJAX.spell(layout.box(part)) for part in parts
         )
         # A column of reasons would add the longest reason's width to the longest formula's.
         extent = sum(0.5 * len(part) if isinstance(part, str) else 3 for part in parts)
@@ -134,7 +134,7 @@ def _prose(text: Text, notation: Notation) -> str:
                 # A code span cannot hold a backtick, nor, in a table, a bar; Jupyter reads its dollars.
                 piece = _escaped(words) if re.search("[`|$]|^$", words) else f"`{printable(words)}`"
             case _:
-                maths = _safe(_MATHJAX.spell(Layout(notation, "inline").box(part))).strip()
+                maths = _safe(MATHJAX.spell(Layout(notation, "inline").box(part))).strip()
                 piece = "$" + re.sub(r"(?<=[}')\]])_", "_ ", maths) + "$"
         # Neither a digit nor another formula may touch a closing dollar.
         written += " " * (after_maths and re.match(r"[\d$]", piece) is not None) + piece

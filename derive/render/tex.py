@@ -11,10 +11,10 @@ _LETTERS = """alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta 
 rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon
 Phi Psi Omega ell partial nabla infty emptyset varnothing forall exists prime top bot dagger"""
 _SIGNS = """pm mp times div cdot ast star circ bullet otimes oplus odot cap cup setminus wedge vee land lor
-neg le leq ge geq ne neq leqslant geqslant ll gg approx sim simeq cong equiv propto in notin ni subset subseteq
-supset supseteq perp parallel mid to rightarrow leftarrow leftrightarrow Rightarrow Leftarrow Leftrightarrow
-longrightarrow Longrightarrow Longleftrightarrow implies iff mapsto uparrow downarrow therefore colon
-dots ldots cdots vdots ddots sum prod int iint bigcup bigcap"""
+neg le leq ge geq ne neq leqslant geqslant ll gg approx sim simeq cong equiv propto in notin ni subset
+subseteq supset supseteq perp parallel mid to rightarrow leftarrow leftrightarrow Rightarrow Leftarrow
+Leftrightarrow longrightarrow Longrightarrow Longleftrightarrow implies iff mapsto uparrow downarrow
+therefore colon dots ldots cdots vdots ddots sum prod int iint bigcup bigcap"""
 _FUNCTIONS = "exp log ln sin cos tan arcsin arccos arctan sinh cosh tanh min max sup inf lim det dim arg Pr"
 _LAYOUT = """left right big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr langle rangle lfloor
 rfloor lceil rceil lbrace rbrace vert Vert lvert rvert lVert rVert quad qquad limits nolimits displaystyle
@@ -70,8 +70,8 @@ def _fault(source: str) -> str:
             return f"{token} takes plain words in braces, with a backslash before any of % & # _ $."
         elif token.startswith((r"\begin", r"\end")):
             return f"{token} is not accepted. The environments are {', '.join(ENVIRONMENTS)}."
-        elif token == "^^":
-            return "^^ is not accepted."
+        elif token in ("^^", '"', "`"):
+            return f"{token} is not accepted."
         elif token[0] == "\\" and token[1:] not in ARGUMENTS:
             hint = suggestion(token, [f"\\{name}" for name in ARGUMENTS])
             return f"the command {token} is not accepted. {hint if hint.startswith('Did') else ''}"

@@ -51,7 +51,11 @@ class Report:
         """The file's suffix gives the format, unless `format` does."""
         if Path(path).resolve() == Path(self.file).resolve():
             raise InputError(f"The output would overwrite '{self.file}'.")
-        write_file(Path(path), self.render(render.chosen_format(format, Path(path))))
+        chosen = render.chosen_format(format, Path(path))
+        write_file(
+            Path(path),
+            render.content(self.document, chosen) if render.is_binary(chosen) else self.render(chosen),
+        )
 
     def __repr__(self) -> str:
         return self.render()

@@ -1,0 +1,152 @@
+"""PDF, set by Typst with the fonts that it carries. `style.typ` has the page and the layout."""
+
+import re
+from collections.abc import Iterable
+from importlib.resources import files
+from itertools import zip_longest
+from typing import NamedTuple
+
+from derive.document import (
+    Block,
+    Bullets,
+    Code,
+    Display,
+    Document,
+    Emphasis,
+    Figure,
+    Heading,
+    Inline,
+    Paragraph,
+    Space,
+    Strong,
+    Table,
+    Tex,
+    Text,
+)
+from derive.notation import boxes
+from derive.notation.layout import Layout
+from derive.notation.style import Notation
+from derive.render.extra import authors_maths
+from derive.render.lines import Lines, is_empty, lines_of
+from derive.render.pdf.authors import as_typst
+from derive.render.pdf.maths import spell, string
+from derive.render.pictures import inches, picture
+from derive.render.words import is_wordy, unformatted
+from numeric.errors import InputError
+
+_WIDTH = 41
+"""Ems in a line, less the displays' indent."""
+_SIDES = {"l": "left", "c": "center", "r": "right"}
+_BEYOND_OWN_FONTS = re.compile("[\u0530-\u1cff\u2e80-\U0010ffff]")
+
+
+def write(document: Document, notation: Notation) -> bytes:
+    import typst
+
+    written = _source(document, notation)
+    # The machine's fonts are slow to list and differ between machines, so they are a last resort.
+    has_own_fonts = not _BEYOND_OWN_FONTS.search(written.replace("\ufffd", ""))
+    try:
+        return typst.compile(written.encode(), format="pdf", ignore_system_fonts=has_own_fonts)
+    except typst.TypstError as error:
+        raise InputError(f"The document cannot be set as PDF: {error}.") from error
+
+
+def _source(document: Document, notation: Notation) -> str:
+    writer = _Writer(notation, as_typst(authors_maths(document)))
+    blocks = (Heading(document.title, 0), *document.blocks)
+    lines = [
+        files(__name__).joinpath("style.typ").read_text(encoding="utf-8"),
+        f"#set document(title: {string(unformatted(document.title, notation))})",
+        *(f"#{writer.block(block, after)}" for block, after in zip_longest(blocks, blocks[1:])),
+    ]
+    return "\n\n".join(lines)
+
+
+class _Writer(NamedTuple):
+    """Every method returns a Typst expression, so users' text is only ever inside a string."""
+
+    notation: Notation
+    formulas: dict[Tex, str]
+
+    def block(self, block: Block, after: Block | None) -> str:
+        sticky = f"sticky: {_truth(isinstance(after, Space | Display | Table | Bullets))}"
+        match block:
+            case Heading(text, level):
+                return f"heading(level: {level + 1}, {self._prose(text)})"
+            case Paragraph(text, quiet):
+                return f"block(width: 100%, {sticky}, {'quiet' * quiet}({self._prose(text)}))"
+            case Bullets(items):
+                return f"block(sticky: {_truth(isinstance(after, Space))}, list(..{self._cells(items)}))"
+            case Display(steps):
+                rows = map(self._step, lines_of(steps, self.notation, _WIDTH, 2.1))
+                return f"steps(..{_array(rows)})" if steps else "[]"
+            case Space(lines):
+                return f"room({lines})"
+            case Figure(_, caption):
+                svg = string(picture(block, "svg").decode())
+                return f"plot({svg}, {inches(block)[0]}in, {self._prose(caption)})"
+            case Table(header, cells, sides, note):
+                wordy = (_truth(is_wordy(column)) for column in zip(header, *cells, strict=True))
+                columns = f"{_array(_SIDES[side] for side in sides)}, {_array(wordy)}"
+                table = f"ruled({columns}, ..{_array(map(self._cells, (header, *cells)))})"
+                return f"{table}\n#{self.block(Paragraph(note, quiet=True), after)}" if note else table
+
+    def _cells(self, cells: Iterable[Text]) -> str:
+        return _array(map(self._prose, cells))
+
+    def _step(self, lines: Lines) -> str:
+        step, left, lead, relation, right = lines
+        fields = {
+            "left": _displayed(left),
+            "lead": _array(_displayed(line, follows=at > 0) for at, line in enumerate(lead)),
+            "relation": _displayed(relation),
+            "right": _array(_displayed(line, follows=at > 0) for at, line in enumerate(right)),
+            "boxed": _truth(step.boxed),
+            "reason": self._prose(step.reason) if step.reason else "none",
+        }
+        return f"({', '.join(f'{name}: {value}' for name, value in fields.items())})"
+
+    def _prose(self, text: Text) -> str:
+        return "[" + "".join(f"#({self._inline(part)});" for part in text) + "]"
+
+    def _inline(self, part: Inline) -> str:
+        match part:
+            case str():
+                return _words(part)
+            case Strong(words):
+                return f"strong({_words(words)})"
+            case Emphasis(words):
+                return f"emph({_words(words)})"
+            case Code(words):
+                return f"raw({_words(words)})"
+            case Tex(_, is_display):
+                maths = self.formulas[part]
+                return f"centred($ {maths} $)" if is_display else f"${maths}$"
+        box = Layout(self.notation, "inline").box(part)
+        # Typst breaks a formula only outside its brackets.
+        if max(map(boxes.width, _factors(box)), default=0) > _WIDTH - 4:
+            return f"fitted(box(${spell(box)}$), line-width - 24pt)"
+        return f"${spell(box)}$" if boxes.width(box) > 14 else f"box(${spell(box)}$)"
+
+
+def _factors(box: boxes.Box) -> list[boxes.Box]:
+    return [x for item in box.items for x in _factors(item)] if isinstance(box, boxes.Row) else [box]
+
+
+def _displayed(line: boxes.Box, follows: bool = False) -> str:
+    """After something, even of no width, a sign gets an operator's spacing."""
+    return "[]" if is_empty(line) else f"$display({'zws ' * follows}{spell(line)})$"
+
+
+def _words(text: str) -> str:
+    """A very long word, such as a path, may break."""
+    return string(re.sub(r"\S{40,}", lambda word: re.sub("(.{10})", "\\1\u200b", word[0]), text))
+
+
+def _array(items: Iterable[str]) -> str:
+    return "(" + "".join(f"{item}, " for item in items) + ")"
+
+
+def _truth(value: bool) -> str:
+    return str(value).lower()
