@@ -9,15 +9,14 @@ from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.notation.numbers import number
 from derive.notation.polynomials import combination, tidy
-from derive.steps.page import Cell
 from derive.steps.work import Work
+from derive.topics.common.cases import case_table, largest_first
 from derive.topics.common.fitting import fitted_equation
 from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_matrices
 from numeric import tree
 from numeric.tree import Covariance, Entry, Sym, Variance
 
 _MOST_PARAMETERS_BY_SUMS = 4
-_MOST_ROWS_SHOWN = 20
 
 
 def solve(problem: Problem) -> Worked:
@@ -140,10 +139,12 @@ def _table(work: Work, problem: Problem) -> dict[str, Any]:
     fitted_equation(work, model)
     symbols = (model.response, model.fitted, s.RESIDUAL)
     columns = [work.values(symbol + 0 * s.Y) for symbol in symbols]
-    count = len(cases) if len(cases) <= 1.5 * _MOST_ROWS_SHOWN else _MOST_ROWS_SHOWN
-    rows: list[tuple[Cell, ...]] = [
-        (str(cases[at]), *(number(column[at]) for column in columns)) for at in range(count)
-    ]
-    note = text("The other {} cases are left out.", len(cases) - count) if count < len(cases) else ()
-    work.table(("Case", *symbols), rows, "rrrr", note)
+    case_table(
+        work,
+        ("Case", *symbols),
+        lambda at: (str(cases[at]), *(number(column[at]) for column in columns)),
+        len(cases),
+        largest_first(columns[2]),
+        "with the largest residuals",
+    )
     return {"fitted": list(map(float, columns[1])), "residuals": list(map(float, columns[2]))}
