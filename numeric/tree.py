@@ -7,7 +7,7 @@ all that the two witnesses share. Python's operators build nodes and never simpl
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -156,7 +156,7 @@ class Sym(Expr):
         return Sym(self.name, self.label, indices, self.accent, self.mark, self.of, self.shape)
 
     def but(self, **changes: Any) -> Sym:
-        return replace(self, **changes)
+        return Sym(**{**dict(zip(self.__match_args__, self._fields, strict=True)), **changes})
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive.document import Step
 from numeric.tree import Expr, Relation
@@ -11,7 +12,7 @@ from numeric.tree import Expr, Relation
 class Chain:
     steps: tuple[Step, ...]
 
-    @property
+    @cached_property
     def members(self) -> list[Expr]:
         """Empty unless it is a chain of equalities."""
         first = self.steps[0].statement
@@ -19,7 +20,7 @@ class Chain:
             return []
         return [first.left, *(step.statement.children[1] for step in self.steps)]
 
-    @property
+    @cached_property
     def ends(self) -> tuple[Expr, ...]:
         return (self.members[0], self.members[-1]) if self.members else (self.steps[0].statement,)
 

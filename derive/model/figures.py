@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
+from functools import lru_cache
 from itertools import combinations
 
 from derive.model import groups
@@ -187,6 +188,7 @@ class Given:
         self._balls = {
             quantity: balls.ball(f.value, _rounding(quantity, f)) for quantity, f in self.figures.items()
         }
+        self._evaluator = Evaluator(World(self._balls))
         self._sources: dict[Expr, set[Expr]] = {quantity: {quantity} for quantity in self.figures}
         for quantity in self.figures:
             self._check_range(quantity)
@@ -201,9 +203,10 @@ class Given:
     def relate(self, *more: Relation) -> None:
         """Follow the relations as far as they lead, and refuse figures that break one."""
         self._relations += more
+        parts = [(relation, leaves(relation)) for relation in self._relations]
         while True:
-            for relation in self._relations:
-                unknown = [leaf for leaf in leaves(relation) if leaf not in self]
+            for relation, own in parts:
+                unknown = [leaf for leaf in own if leaf not in self._balls]
                 if len(unknown) == 1 and self._solve(relation, unknown[0]):
                     break
             else:
@@ -219,7 +222,7 @@ class Given:
                     )
 
     def _value(self, expr: Expr) -> balls.Ball:
-        return Evaluator(World(self._balls)).evaluate(expr).data.item()
+        return self._evaluator.evaluate(expr).data.item()
 
     def _solve(self, relation: Relation, unknown: Expr) -> bool:
         formula = isolated(relation, unknown)
@@ -316,15 +319,21 @@ def is_nonnegative(quantity: Expr) -> bool:
 
 def leaves(expr: Expr) -> list[Expr]:
     """The quantities that a formula does arithmetic on, once for each time that they occur."""
+    return list(_leaves(expr))
+
+
+@lru_cache(maxsize=4_000)
+def _leaves(expr: Expr) -> list[Expr]:
     arithmetic = (
         tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow | tree.Group | tree.Num | Relation | tree.Grid
     )
     is_function = isinstance(expr, tree.Call) and expr.name in balls.FUNCTIONS
     if isinstance(expr, arithmetic | tree.Transpose | tree.PlusMinus | tree.Listing) or is_function:
-        return [leaf for child in expr.children for leaf in leaves(child)]
+        return [leaf for child in expr.children for leaf in _leaves(child)]
     return [expr]
 
 
+@lru_cache(maxsize=2_000)
 def isolated(relation: Relation, unknown: Expr) -> Expr | None:
     """Undo the operations around an unknown that occurs once. None where a sign would be lost."""
     side, other = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 
+from derive.model.sample import Sample
 from derive.model.theory import Theory
 from numeric.tree import Relation
 
@@ -14,6 +15,7 @@ class Ledger:
 
     def __init__(self) -> None:
         self._theories: dict[Hashable, Theory] = {}
+        self._stand_ins: dict[Hashable, tuple[Sample, str]] = {}
         self._verified: set[tuple[tuple[Hashable, ...], Relation]] = set()
 
     def theory(self, origin: Hashable, make: Callable[[], Theory]) -> Theory:
@@ -21,6 +23,12 @@ class Ledger:
         if origin not in self._theories:
             self._theories[origin] = make()
         return self._theories[origin].copy()
+
+    def stand_in(self, origin: Hashable, find: Callable[[], tuple[Sample, str]]) -> tuple[Sample, str]:
+        """The data on which a question with no rows is checked, and their name."""
+        if origin not in self._stand_ins:
+            self._stand_ins[origin] = find()
+        return self._stand_ins[origin]
 
     def holds(self, theory: Theory, equation: Relation) -> bool:
         return (theory.history, equation) in self._verified

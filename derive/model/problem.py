@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -83,6 +83,11 @@ class Problem:
         return self._stand_in(self.standin_levels)
 
     def _stand_in(self, levels: int) -> tuple[Sample, str]:
+        origin = (self.text, repr(self.reference), self.is_effect_coded, tuple(self.other_columns), levels)
+        find = partial(self._first_stand_in, levels)
+        return self.ledger.stand_in(origin, find) if self.ledger else find()
+
+    def _first_stand_in(self, levels: int) -> tuple[Sample, str]:
         errors = []
         for table, name in standins.candidates(self.typed, levels):
             try:

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache, lru_cache
+from importlib.util import cache_from_source
 from itertools import accumulate
 from pathlib import Path
 
@@ -109,7 +110,9 @@ class _Build(Transformer[Token, Expr]):
 @cache
 def _parser() -> Lark:
     grammar = Path(__file__).with_suffix(".lark").read_text(encoding="utf-8")
-    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Build())
+    # Building the tables takes a tenth of a cold start, so Lark keeps them beside the bytecode if it can.
+    tables = cache_from_source(__file__).removesuffix("pyc") + "lark"
+    return Lark(grammar, parser="lalr", lexer="basic", transformer=_Build(), cache=tables)
 
 
 def is_call(expr: Expr, name: str) -> bool:

@@ -64,9 +64,11 @@ def _as_ball(value: Any) -> Any:
 
 class _Balls(Arithmetic):
     def array(self, values: Any) -> Array:
-        return (
-            values.balls() if isinstance(values, Exact) else _each(_as_ball, np.asarray(values, dtype=object))
-        )
+        if isinstance(values, Exact):
+            return values.balls()
+        if isinstance(values, flint.arb | Fraction):
+            return np.array(_as_ball(values), dtype=object)
+        return _each(_as_ball, np.asarray(values, dtype=object))
 
     def apply(self, name: str, values: Array) -> Array:
         return _each(lambda value: balls.apply(name, value), values)

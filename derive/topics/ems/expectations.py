@@ -1,5 +1,7 @@
 """A design's expected mean squares: put the model into each mean, cancel, and take expectations."""
 
+from functools import lru_cache
+
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.design import TOTAL_COUNT, Design, Slots
@@ -43,6 +45,7 @@ def _cancel(work: Work, source: Term) -> None:
     work.new_display()
 
 
+@lru_cache(maxsize=500)
 def _expected_piece(source: Term, term: Term) -> Expr:
     """E{Σ piece²}, where the sum is over the source's own indices."""
     averaged = tuple(slot for slot in term.slots if slot not in source.slots)
@@ -67,6 +70,7 @@ def _divide(work: Work, source: Term) -> None:
     work.new_display()
 
 
+@lru_cache(maxsize=500)
 def _collected(source: Term) -> Expr:
     """E{SS}, with each piece's expectation put in."""
     design = source.design

@@ -4,6 +4,7 @@ Throughout, the error is the term and the source that has every slot.
 """
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from derive.model import symbols as s
 from derive.model.design import MEAN, TOTAL_COUNT, Contrast, Design, Slots
@@ -27,11 +28,11 @@ class Term:
     def is_random(self) -> bool:
         return self.is_error or self.design.is_random(self.slots)
 
-    @property
+    @cached_property
     def effect(self) -> Sym:
         return self.design.observation("epsilon") if self.is_error else self.design.effect(self.slots)
 
-    @property
+    @cached_property
     def variance(self) -> Sym:
         return s.SIGMA2 if self.is_error else self.design.variance(self.slots)
 
@@ -43,30 +44,30 @@ class Term:
     def contrast(self) -> Contrast:
         return self.design.residual_contrast if self.is_error else self.design.contrast(self.slots)
 
-    @property
+    @cached_property
     def sum_of_squares(self) -> Sym:
         return s.SSE if self.is_error else self.design.sum_of_squares(self.slots)
 
-    @property
+    @cached_property
     def mean_square(self) -> Sym:
         return s.MSE if self.is_error else self.design.mean_square(self.slots)
 
-    @property
+    @cached_property
     def freedom(self) -> Expr:
         return self.design.error_freedom if self.is_error else self.design.freedom(self.slots)
 
-    @property
+    @cached_property
     def deviation(self) -> Expr:
         return self.design.deviation(self.design.observation(), self.contrast)
 
-    @property
+    @cached_property
     def cases(self) -> Expr:
         """The multiplier of its variance: how many cases share one of its effects."""
         if self.design.is_balanced or self.is_error:
             return self.design.size(self.design.others(self.slots))
         return AVERAGE_SIZE
 
-    @property
+    @cached_property
     def share(self) -> Expr:
         """What it adds to an expected mean square."""
         if self.is_random:
@@ -105,16 +106,24 @@ def signed(terms: list[tuple[int, Expr]]) -> Expr:
     return tree.add(term if weight > 0 else -term for weight, term in sized)
 
 
-def terms_of(design: Design) -> list[Term]:
-    return [Term(design, slots) for slots in (*design.sources, design.slots)]
+@lru_cache(maxsize=50)
+def terms_of(design: Design) -> tuple[Term, ...]:
+    """The same objects for equal designs, since a term remembers its formulas."""
+    return tuple(Term(design, slots) for slots in (*design.sources, design.slots))
 
 
 def pieces(source: Term) -> dict[Term, Expr]:
     """The terms that are left in a source's deviation, each with what is left of it."""
+    return dict(_pieces(source))
+
+
+@lru_cache(maxsize=500)
+def _pieces(source: Term) -> dict[Term, Expr]:
     found = ((term, term.within(source.contrast)) for term in terms_of(source.design))
     return {term: source.design.deviation(term.effect, left) for term, left in found if left}
 
 
+@lru_cache(maxsize=500)
 def model_mean(design: Design, kept: Slots, *, cancelled: bool) -> Expr:
     terms = [term for term in terms_of(design) if term.survives(kept) or not cancelled]
     return tree.add([MEAN, *(design.mean(term.effect, kept) for term in terms)])
