@@ -136,7 +136,8 @@ def _factors(box: boxes.Box) -> list[boxes.Box]:
 
 def _displayed(line: boxes.Box, follows: bool = False) -> str:
     """After something, even of no width, a sign gets an operator's spacing."""
-    return "[]" if is_empty(line) else f"$display({'zws ' * follows}{spell(line)})$"
+    before = 'class("normal", zws) ' * follows
+    return "[]" if is_empty(line) else f"$display({before}{spell(line)})$"
 
 
 def _words(text: str) -> str:
