@@ -16,6 +16,11 @@ def test_example_is_current(example, tmp_path):
         assert build.is_current(example.write(tmp_path, suffix)), REBUILD
 
 
+@pytest.mark.parametrize("exam", build.exams(), ids=lambda exam: exam.source.stem)
+def test_exam_is_current(exam, tmp_path):
+    assert exam.is_current(exam.write(tmp_path, "markdown")), REBUILD
+
+
 def test_index_is_current():
     assert (build.GALLERY / "README.md").read_text(encoding="utf-8") == build.index(), REBUILD
     assert not build.leftovers()

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import derive
 from derive.cli import main
 
 GALLERY = Path(__file__).resolve().parent
@@ -20,6 +21,14 @@ Each file is the unedited output of its command, with `-o NAME.md` or `-o NAME.t
 add an entry to [examples.toml](examples.toml) and run `python worked_examples/build.py`.
 
 | Example | LaTeX | Command |
+| --- | --- | --- |
+"""
+_EXAMS = """
+## Exams
+
+Each is version 1 from `derive exam FILE`.
+
+| Source | Student's copy | Key |
 | --- | --- | --- |
 """
 
@@ -51,9 +60,41 @@ def examples() -> list[Example]:
     return [Example(**entry) for entry in listed["example"]]
 
 
+class Exam(NamedTuple):
+    """Version 1 of a file in exams/, kept in the folder of the same name."""
+
+    source: Path
+
+    @property
+    def folder(self) -> Path:
+        return self.source.with_suffix("")
+
+    @property
+    def row(self) -> str:
+        name, title = self.source.stem, tomllib.loads(self.source.read_text("utf-8"))["title"]
+        links = (
+            f"[{paper}](exams/{name}/{paper}.md) ([PDF](exams/{name}/{paper}.pdf))"
+            for paper in ("exam", "key")
+        )
+        return f"| [{title}](exams/{name}.toml) | {' | '.join(links)} |\n"
+
+    def write(self, folder: Path, format: str) -> list[Path]:
+        output = folder / f"{self.source.stem}-{format}"
+        derive.exam(self.source, output=output, format=format)
+        # The answers' last digits depend on the machine, and the key shows them anyway.
+        return sorted(path for path in (output / "version-1").iterdir() if path.suffix != ".json")
+
+    def is_current(self, fresh: list[Path]) -> bool:
+        return all(is_current(path, self.folder) for path in fresh if path.suffix != ".png")
+
+
+def exams() -> list[Exam]:
+    return list(map(Exam, sorted((GALLERY / "exams").glob("*.toml"))))
+
+
 def index() -> str:
     rows = (f"| [{e.title}]({e.name}.md) | [.tex]({e.name}.tex) | `{e.command}` |\n" for e in examples())
-    return _INTRODUCTION + "".join(rows)
+    return _INTRODUCTION + "".join(rows) + _EXAMS + "".join(exam.row for exam in exams())
 
 
 def portable(output: str) -> str:
@@ -66,9 +107,9 @@ def images(output: Path) -> list[str]:
     return re.findall(r"[\w-]+-figure-\d+\.png", output.read_text("utf-8"))
 
 
-def is_current(fresh: Path) -> bool:
-    kept = GALLERY / fresh.name
-    if not all((GALLERY / image).exists() for image in images(fresh)):
+def is_current(fresh: Path, folder: Path = GALLERY) -> bool:
+    kept = folder / fresh.name
+    if not all((folder / image).exists() for image in images(fresh)):
         return False
     return kept.exists() and portable(kept.read_text("utf-8")) == portable(fresh.read_text("utf-8"))
 
@@ -92,6 +133,12 @@ def build(names: list[str]) -> None:
                 for name in (fresh.name, *images(fresh)):
                     (GALLERY / name).write_bytes((fresh.parent / name).read_bytes())
                 print(f"Wrote {fresh.name}")
+        for exam in () if names else exams():
+            if not exam.is_current(papers := exam.write(Path(folder), "markdown")):
+                exam.folder.mkdir(exist_ok=True)
+                for path in (*papers, *exam.write(Path(folder), "pdf")):
+                    (exam.folder / path.name).write_bytes(path.read_bytes())
+                print(f"Wrote exams/{exam.folder.name}")
     (GALLERY / "README.md").write_text(index(), encoding="utf-8")
     if stale := leftovers():
         sys.exit(f"Not in examples.toml, so list or delete: {', '.join(path.name for path in stale)}")

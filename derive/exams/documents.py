@@ -21,11 +21,16 @@ def _question(number: int, question: SetQuestion) -> Heading:
     return Heading((f"Question {number} ({in_points(question.points)})",))
 
 
-def _prompt(part: SetPart) -> Iterator[Block]:
+def prompt(part: SetPart) -> Iterator[Block]:
+    """The part's letter, points and task."""
     first, *rest = part.prompt or [Paragraph(())]
     lead = (Strong(f"({part.letter})"), f" [{in_points(part.points)}] ") if part.letter else ()
     yield from [Paragraph((*lead, *first.text))] if isinstance(first, Paragraph) else [Paragraph(lead), first]
     yield from rest
+
+
+def _with_choices(part: SetPart) -> Iterator[Block]:
+    yield from prompt(part)
     yield from (
         Paragraph((Strong(f"{letter}."), " ", *choice.content))
         for letter, choice in zip(LETTERS, part.choices, strict=False)
@@ -37,7 +42,7 @@ def student_copy(exam: Exam, version: Version) -> Document:
     for number, question in enumerate(version.questions, 1):
         blocks += [_question(number, question), *question.introduction]
         for part in question.parts:
-            blocks += [*_prompt(part), *([Space(part.lines)] if part.lines else [])]
+            blocks += [*_with_choices(part), *([Space(part.lines)] if part.lines else [])]
     return Document((exam.title,), tuple(blocks))
 
 
@@ -52,7 +57,7 @@ def key(exam: Exam, version: Version, *, is_brief: bool) -> Document:
                 if part.letter
                 else []
             )
-            blocks += label if is_brief else _prompt(part)
+            blocks += label if is_brief else _with_choices(part)
             blocks += keys.answers(part, explained=not is_brief)
             blocks += (
                 keys.worked(part, seen, question.introduction) if part.is_authors or not is_brief else ()

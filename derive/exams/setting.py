@@ -189,10 +189,11 @@ def _introduction(
     return tuple(blocks), figures
 
 
-def _model_of(problem: Problem) -> Model | None:
-    """A design or a typed function has no regression model to name the answers by."""
+def _model_of(found: Derivation) -> Model | None:
+    """The model whose parameters name the answers. A design or a typed function may have none."""
     with suppress(InputError):
-        return problem.model
+        model = found.problem.model
+        return replace(model, parameters=tuple(found.worked.parameters) or model.parameters)
     return None
 
 
@@ -201,7 +202,7 @@ def _computed(
 ) -> SetPart:
     topic, solution, problem = find_topic(found.solution.topic), found.solution, found.problem
     asked = (
-        asked_of(topic, solution.answers, part.ask, _model_of(problem))
+        asked_of(topic, solution.answers, part.ask, _model_of(found))
         if problem.has_numbers or part.ask
         else ()
     )

@@ -117,17 +117,20 @@ def data_table(data: Data, file_name: str) -> Table:
     )
     folds = max(1, min(_WIDEST_TABLE // width, -(-count // 6), 3))
     height = -(-count // folds)
+    # An empty column parts the blocks.
+    columns, header = [[""] * count, *columns], ["", *header]
     rows = [
         tuple(
-            (column[at],) if at < count else ()
+            (column[at],) if at < count and column[at] else ()
             for at in range(row, height * folds, height)
             for column in columns
-        )
+        )[1:]
         for row in range(height)
     ]
+    names = tuple((name,) if name else () for name in header * folds)[1:]
     note = (
         text("These are the first {} of the {} cases in {}.", count, len(data), file_name)
         if count < len(data)
         else ()
     )
-    return Table(tuple((name,) for name in header) * folds, tuple(rows), "r" * len(header) * folds, note)
+    return Table(names, tuple(rows), "r" * len(names), note)

@@ -50,7 +50,7 @@ def solve(problem: Problem, *, omit: str | Sequence[str]) -> Worked:
         _by_matrices(work, model, omitted)
         biases = _auxiliary_fits(work, fits, kept, omitted) if fits else []
     answers = _compare(work, model, short, kept, omitted, biases) if work.has_numbers else {}
-    return finish(work, "The bias from an omitted variable", answers)
+    return finish(work, "The bias from an omitted variable", answers, kept)
 
 
 def _omitted(model: Model, omit: str | Sequence[str]) -> list[Parameter]:

@@ -303,3 +303,11 @@ def test_the_starter_runs(tmp_path, monkeypatch):
     assert main(["exam", "midterm.toml", "--format", "html", "-o", "out"]) == 0
     assert (tmp_path / "out/version-1/key.html").exists()
     assert main(["exam", "--new", "midterm.toml"]) == 2
+
+
+def test_answers_are_labelled_by_the_parameters_that_they_belong_to(run):
+    short = SAMPLED.replace('"test"', '"omitted-variable"').replace(
+        'hypothesis = "b1 = b2"', 'omit = "diameter"'
+    )
+    rows = csv.DictReader((run(short) / "grading.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert [row["asked"].rpartition(", ")[2] for row in rows] == ["intercept", "height"]

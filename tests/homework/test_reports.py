@@ -72,7 +72,7 @@ def test_feedback_tells_every_finding_and_no_folder(format):
         "Look again at line 8",
         "Line 8 is wrong",
         WRONG.slip,
-        "Line 9 is right",
+        "Right steps on line 9",
         "Problem 3",
         "is not reached",
     ):

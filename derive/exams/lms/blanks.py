@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 
-from derive.document import Block, Paragraph, Strong
+from derive.document import Block, Paragraph
 from derive.exams import keys
-from derive.exams.paper import LETTERS, Asked, SetPart, in_points
+from derive.exams.paper import LETTERS, Asked, SetPart
 
 PRECISION = Paragraph(("Give each number to at least three significant digits.",), quiet=True)
 _VOCABULARIES = (("yes", "no"), ("maximum", "minimum", "saddle"))
@@ -57,14 +57,6 @@ def decimal(value: Decimal | Fraction) -> str:
 def title(number: int, name: str, parts: Sequence[SetPart]) -> str:
     letters = ", ".join(part.letter for part in parts)
     return f"Question {number}{f' ({letters})' if parts[0].letter else ''}: {name}"
-
-
-def prompt(part: SetPart) -> Iterator[Block]:
-    """Of a part, a question's text holds only this and its choices."""
-    first, *rest = part.prompt or [Paragraph(())]
-    lead = (Strong(f"({part.letter})"), f" [{in_points(part.points)}] ") if part.letter else ()
-    yield from [Paragraph((*lead, *first.text))] if isinstance(first, Paragraph) else [Paragraph(lead), first]
-    yield from rest
 
 
 def solution(part: SetPart, seen: keys.Seen, *, is_essay: bool) -> Iterator[Block]:

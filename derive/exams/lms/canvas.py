@@ -15,6 +15,7 @@ from xml.etree.ElementTree import Element
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 from derive.document import Paragraph, Strong, Tex
+from derive.exams.documents import prompt
 from derive.exams.lms.blanks import (
     PRECISION,
     Blank,
@@ -22,7 +23,6 @@ from derive.exams.lms.blanks import (
     Pick,
     blanks_of,
     decimal,
-    prompt,
     solution,
     title,
 )

@@ -13,7 +13,8 @@ from xml.etree.ElementTree import Element
 
 from derive.document import Paragraph, Strong
 from derive.exams import keys
-from derive.exams.lms.blanks import PRECISION, Blank, Number, blanks_of, decimal, prompt, solution, title
+from derive.exams.documents import prompt
+from derive.exams.lms.blanks import PRECISION, Blank, Number, blanks_of, decimal, solution, title
 from derive.exams.lms.pages import Page
 from derive.exams.lms.trees import add, written
 from derive.exams.markup import blocks_of

@@ -28,7 +28,7 @@ from derive.notation.escaping import printable
 from derive.notation.layout import Layout
 from derive.notation.style import Notation
 from derive.render.alignment import SetStep, align
-from derive.render.markdown import _MATHJAX
+from derive.render.markdown import MATHJAX
 from derive.render.pictures import inches, picture
 
 _WIDTH = 34
@@ -83,7 +83,7 @@ class Page:
             case Tex(source, is_display):
                 return f"<br>{_displayed(source)}<br>" if is_display else _maths(source)
             case _:
-                return _maths(_MATHJAX.spell(Layout(self.notation, "inline").box(part)))
+                return _maths(MATHJAX.spell(Layout(self.notation, "inline").box(part)))
 
     def _block(self, block: Block) -> str:
         match block:
@@ -94,7 +94,7 @@ class Page:
             case Bullets(items):
                 return "<ul>" + "".join(f"<li>{self.prose(item)}</li>" for item in items) + "</ul>"
             case Display(steps):
-                alignment = align(steps, Layout(self.notation, "display"), _MATHJAX.pieces, _WIDTH, 2)
+                alignment = align(steps, Layout(self.notation, "display"), MATHJAX.pieces, _WIDTH, 2)
                 return _scrolling('<table cellpadding="3">', "".join(map(self._step, alignment.steps)))
             case Table():
                 return self._table(block)

@@ -85,7 +85,8 @@ def _accepted(steps: Sequence[JudgedStep], follows_finding: bool) -> Iterator[Bl
         # Without a heading of their own, right steps would read as part of the finding above.
         first, last = steps[0].line, steps[-1].line
         yield Heading(
-            (f"Line {first} is right" if first == last else f"Lines {first} to {last} are right",), 2
+            (f"Right steps on line {first}" if first == last else f"Right steps on lines {first} to {last}",),
+            2,
         )
     if shown:
         yield Display(tuple(shown))

@@ -1,13 +1,13 @@
 """How every solution begins and ends: the model, what its symbols stand for, and the answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from derive.document import Bullets, Code, Document, Inline, Text, listed, text
 from derive.model import symbols as s
 from derive.model.figures import predictors
-from derive.model.model import Model, Variable
+from derive.model.model import Model, Parameter, Variable
 from derive.model.problem import Problem
 from derive.model.terms import columns_in
 from derive.steps.work import Work
@@ -21,10 +21,14 @@ class Worked:
     answers: Mapping[str, Any]
     differ: Callable[[Expr, Expr], bool]
     """Whether the data show two expressions in the solution's symbols to be unequal."""
+    parameters: Sequence[Parameter] = ()
+    """Those that its lists of answers follow, where they are not the model's own."""
 
 
-def finish(work: Work, title: str, answers: Mapping[str, Any]) -> Worked:
-    return Worked(work.document(text(title)), answers, work.verifier.refutes)
+def finish(
+    work: Work, title: str, answers: Mapping[str, Any], parameters: Sequence[Parameter] = ()
+) -> Worked:
+    return Worked(work.document(text(title)), answers, work.verifier.refutes, parameters)
 
 
 def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:
