@@ -92,5 +92,5 @@ def test_a_cold_run_in_an_ascii_locale_imports_nothing_heavy():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     command = [sys.executable, "-X", "importtime", "-m", "derive", *LINE]
     run = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=True)
-    assert "β₁" in run.stdout and "sympy" in run.stderr
+    assert "β₁" in run.stdout and "numpy" in run.stderr
     assert not re.search(r"\| +(pandas|scipy\.stats|latex2mathml)$", run.stderr, re.MULTILINE)

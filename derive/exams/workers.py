@@ -37,7 +37,13 @@ def in_order(make: Callable[[int], Made], count: int, cores: int) -> Generator[M
 
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start, (make,))
     try:
-        yield from pool.map(_made, rest)
+        # A pool that is interrupted while it forks cannot be shut down.
+        before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM))
+        try:
+            results = pool.map(_made, rest)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, before)
+        yield from results
     except BrokenProcessPool:
         raise InputError("A process that was making versions stopped, perhaps for lack of memory.") from None
     finally:
@@ -50,6 +56,7 @@ def _start(make: Callable[[int], Any]) -> None:
     # Ctrl-C reaches every process, and the parent alone answers it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_UNBLOCK, (signal.SIGTERM,))
     # A collection would touch, and so copy, every inherited page.
     gc.freeze()
     threading.Thread(target=_end_with_parent, daemon=True).start()

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from fractions import Fraction
 
-import sympy
+import flint
 
 from derive.model import symbols as s
 from derive.model.coding import find_level
@@ -127,10 +127,10 @@ def from_equations(
     rows = [_row(model, equation, text) for equation in stated]
     # Eliminate a parameter whose weights are ±1 if there is one, and a later one sooner than an earlier.
     order = sorted(range(model.p), key=lambda at: (any(abs(row[at]) not in (0, 1) for row in rows), -at))
-    matrix = sympy.Matrix(
-        [[sympy.Rational(row[at].numerator, row[at].denominator) for at in [*order, -1]] for row in rows]
+    matrix = flint.fmpq_mat(
+        [[flint.fmpq(*row[at].as_integer_ratio()) for at in [*order, -1]] for row in rows]
     )
-    reduced, pivots = matrix.rref()
+    reduced, pivots = _echelon(matrix)
     if model.p in pivots:
         raise InputError(
             f'The hypothesis "{text}" contradicts itself: no values of the parameters satisfy it.'
@@ -140,7 +140,7 @@ def from_equations(
             f'The hypothesis "{text}" restricts nothing: all values of the parameters satisfy it.'
         )
     solutions = {}
-    for row, pivot in zip(reduced.tolist(), pivots, strict=False):
+    for row, pivot in zip(reduced, pivots, strict=True):
         weights = {
             at: Fraction(int(entry.p), int(entry.q)) for at, entry in zip([*order, -1], row, strict=True)
         }
@@ -148,9 +148,16 @@ def from_equations(
             Monomial(-weights[at], (beta,)) for at, beta in enumerate(model.betas) if at != order[pivot]
         ]
         solutions[order[pivot]] = joined(term for term in [Monomial(weights[-1]), *others] if term.scale)
-    independent = tuple(rows[at] for at in matrix.T.rref()[1])
+    independent = tuple(rows[at] for at in _echelon(matrix.transpose())[1])
     definitions = tuple(Definition(model.betas[at], solutions[at]) for at in sorted(solutions))
     return Hypothesis(model, tuple(stated), independent, definitions, whole)
+
+
+def _echelon(matrix: flint.fmpq_mat) -> tuple[list[list[flint.fmpq]], list[int]]:
+    """The nonzero rows of the reduced echelon form, and the column of each one's leading 1."""
+    reduced, rank = matrix.rref()
+    rows = reduced.tolist()[:rank]
+    return rows, [next(at for at, entry in enumerate(row) if entry) for row in rows]
 
 
 def _row(model: Model, equation: Relation, text: str) -> Row:
