@@ -3,6 +3,7 @@
 from contextlib import AbstractContextManager
 from decimal import Context, Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any
 
 import flint
@@ -29,7 +30,11 @@ def fraction(value: Ball) -> Fraction:
     """The number that a narrow ball stands for: zero if it may be, else its middle to 60 digits."""
     if value.contains(0):
         return Fraction(0)
-    mantissa, exponent = map(int, value.mid().man_exp())
+    return _to_sixty_digits(*map(int, value.mid().man_exp()))
+
+
+@lru_cache(maxsize=1_000)
+def _to_sixty_digits(mantissa: int, exponent: int) -> Fraction:
     above, below = mantissa << max(exponent, 0), 1 << max(-exponent, 0)
     return Fraction(_SIXTY_DIGITS.divide(Decimal(above), Decimal(below)))
 
@@ -51,6 +56,8 @@ def apply(name: str, value: Ball) -> Ball:
     match name:
         case "abs":
             return abs(value)
+        case "arctan":
+            return value.atan()
         case "log10" | "log2":
             return value.log_base(int(name.removeprefix("log")))
         case "sqrt" if value.contains(0):
@@ -58,4 +65,4 @@ def apply(name: str, value: Ball) -> Ball:
     return getattr(value, name)()
 
 
-FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt", "abs", "sin", "cos")
+FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt", "abs", "sin", "cos", "arctan")

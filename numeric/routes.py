@@ -18,6 +18,7 @@ _JITTER = 1e-15
 _JITTERED_RUNS = 3
 _SAFETY = 50
 _RELATIVE = 1e-9
+_fractions = np.frompyfunc(balls.fraction, 1, 1)
 
 
 class Disagreement(ArithmeticError):
@@ -64,12 +65,16 @@ class Routes:
     def assign(self, key: Expr, value: Exact | Fraction) -> None:
         self._exact[key] = value
         plain = FLOATS.array(value)
+        is_count = isinstance(value, Fraction) and value.denominator == 1
         for run, values in enumerate(self._floats):
-            is_count = isinstance(value, Fraction) and value.denominator == 1
             values[key] = plain if is_count else plain * (1 + self._noise(run, plain.shape))
 
     def _noise(self, run: int, shape: tuple[int, ...]) -> Floats:
         return np.asarray(_JITTER * bool(run) * self._random.uniform(-2, 2, shape))
+
+    def disturbed(self, values: Floats) -> list[Floats]:
+        """One copy for each run."""
+        return [values * (1 + self._noise(run, values.shape)) for run in range(len(self._floats))]
 
     def column(self, expr: Expr, length: int) -> Exact:
         def leaf(node: Expr) -> Exact:
@@ -111,7 +116,7 @@ class Routes:
         data = self._in_balls.evaluate(expr).data
         if not all(value.is_finite() for value in data.flat):
             raise ZeroDivisionError
-        return np.frompyfunc(balls.fraction, 1, 1)(data)
+        return _fractions(data)
 
     def confirmed(self, expr: Expr, second: Expr) -> Any:
         """The exact value of `expr`, once `second` in floats agrees with it."""

@@ -31,6 +31,8 @@ class Evaluator:
         self._reach: dict[Expr, frozenset[Sym]] = {}
 
     def evaluate(self, expr: Expr) -> Value:
+        if (value := self._known.get(expr)) is not None:
+            return value
         with balls.precise(), np.errstate(all="ignore"):
             return self.of(expr)
 
