@@ -35,6 +35,12 @@ def interpret(work: Work, model: Model) -> None:
         work.add(Bullets(tuple(items)))
 
 
+def has_offset(model: Model) -> bool:
+    """Whether an equation's term with no parameter has been moved into the response."""
+    formula = model.response_formula
+    return bool(formula and (not model.response_source.children or model.variables_in(formula)))
+
+
 def _log_base(expr: Expr | None) -> float | None:
     is_log = isinstance(expr, Call) and expr.name in _LOG_BASES and isinstance(expr.arguments[0], Sym)
     return _LOG_BASES[expr.name] if is_log and isinstance(expr, Call) else None

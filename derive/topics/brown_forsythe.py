@@ -1,0 +1,200 @@
+"""The Brown–Forsythe test: a pooled t test on the residuals' distances from their group's median."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from derive.document import Code, Figure, text
+from derive.model import symbols as s
+from derive.model.constants import require_moderate
+from derive.model.problem import Problem
+from derive.model.sample import evaluated
+from derive.model.terms import columns_in
+from derive.notation.formula import parse, written
+from derive.notation.numbers import exactly, number
+from derive.plots import Plot, Rule
+from derive.steps.work import Work
+from derive.topics.common.cases import case_table, largest_first
+from derive.topics.common.decision import compared, decimal, require_error
+from derive.topics.common.fitting import fitted_equation
+from derive.topics.common.opening import Worked, begin, finish
+from derive.topics.common.scatter import points, thinning
+from derive.topics.common.t_tests import t_quantile
+from numeric import tree
+from numeric.columns import COMPARISONS
+from numeric.errors import InputError
+from numeric.exact import Exact
+from numeric.tables import Table
+from numeric.tree import Relation, Sym, Words, call
+
+_IS_LOW, _DEVIATION = Sym("g", indices=("i",)), Sym("d", indices=("i",))
+_SIZES, _MEDIANS, _MEANS, _SQUARES = (
+    [symbol.but(label=label) for label in "12"] for symbol in (s.N, Sym("m"), s.mean_of(_DEVIATION), Sym("D"))
+)
+_POOLED = Sym("s", "d")
+
+
+def solve(problem: Problem, *, split: str | None = None, alpha: float = 0.05) -> Worked:
+    if problem.given is not None:
+        problem.require_data("The Brown–Forsythe test")
+    condition = None if split is None else _read(split, problem.table)
+    if condition and problem.table is not None:
+        problem = replace(problem, other_columns=[problem.table.resolve(x) for x in columns_in(condition)])
+    model, work = problem.require_linear(), begin(problem)
+    require_error(work)
+    work.section("Two groups of residuals")
+    is_low, rule = None, written(condition) if condition else ""
+    if work.has_data:
+        fitted_equation(work, model)
+        is_low, rule = _low_group(problem, condition)
+    work.say(
+        "Group 1, the low group, has the cases with {}, and group 2 the rest. Let {} be 1 in group 1 and 0 "
+        "in group 2, and let {} and {} be the groups' median residuals. The group with the larger error "
+        "variance tends to lie further from its median, and medians keep the test valid for skewed errors.",
+        Code(rule) if rule else "the first predictor at or below its median", _IS_LOW, *_MEDIANS,
+    )  # fmt: skip
+    work.define(s.RESIDUAL, model.response - model.fitted, "the residual")
+    center = _IS_LOW * _MEDIANS[0] + (1 - _IS_LOW) * _MEDIANS[1]
+    work.define(_DEVIATION, call("abs", s.RESIDUAL - center), "its distance from its group's median")
+    answers = {} if is_low is None else _measure(work, problem, is_low, rule)
+    _pool(work)
+    return finish(work, "The Brown–Forsythe test", _test(work, alpha, rule) | answers)
+
+
+def _read(split: str, table: Table | None) -> Relation:
+    match parse(split, "split", table.names if table is not None else ()):
+        case (Relation(_, sign, _) as condition,) if sign in COMPARISONS and columns_in(condition):
+            require_moderate(condition, "--split")
+            return condition
+    raise InputError(f'--split must be one comparison on a column, such as "x <= 70", and "{split}" is not.')
+
+
+def _median(values: Exact) -> Fraction:
+    ordered = sorted(values.numerators)
+    return Fraction(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2], 2 * values.denominator)
+
+
+def _default_split(problem: Problem) -> Relation:
+    """At the first predictor's median. A factor has none, but two levels are two groups already."""
+    table, model = problem.sample.table, problem.model
+    for name in (x for variable in model.variables for x in columns_in(variable.source)):
+        if table.is_numeric(name):
+            values = table.numbers(name)
+            median = _median(values)
+            sign = "<=" if values.compare(COMPARISONS[">"], median).any() else "<"
+            return Relation(Words(name), sign, exactly(median))
+        if len(levels := table.levels(name)[0]) == 2:
+            return Relation(Words(name), "=", call("string", Words(levels[0])))
+    raise InputError(
+        'The model has no numeric predictor to divide the cases by: give --split, as in "x <= 70".'
+    )
+
+
+def _low_group(problem: Problem, condition: Relation | None) -> tuple[Any, str]:
+    condition = condition or _default_split(problem)
+    is_low, rule = evaluated(condition, problem.sample.table).numerators != 0, written(condition)
+    if min(is_low.sum(), (~is_low).sum()) < 2:
+        raise InputError(
+            f"The split {rule} puts {is_low.sum()} of the {len(is_low)} cases in the low group, and each "
+            "group needs at least two. Choose another with --split."
+        )
+    return is_low, rule
+
+
+def _measure(work: Work, problem: Problem, is_low: Any, rule: str) -> dict[str, Any]:
+    """Each group's figures, exactly and again in floats."""
+    routes, model, cases = work.calculator.routes, problem.model, problem.sample.table.cases
+    residuals, centers = routes.column(s.RESIDUAL, len(cases)), Exact.constant(0, len(cases))
+    fits = routes.float_fits(model.regression.design, model.response)
+    for at, members in enumerate((is_low, ~is_low)):
+        median = _median(residuals.take(members))
+        centers += Exact.indicator(members) * median
+        signed = residuals.take(members) - median
+        own = Exact(np.abs(signed.numerators), signed.denominator)
+        medians = [np.median(fit.residuals[members]) for fit in fits]
+        runs = [np.abs(fit.residuals[members] - m) for fit, m in zip(fits, medians, strict=True)]
+        routes.assign(_SIZES[at], Fraction(len(own)))
+        routes.record(_MEDIANS[at], median, medians)
+        routes.record(_MEANS[at], own.mean(), [run.mean() for run in runs])
+        squares = (own**2).total() - len(own) * own.mean() ** 2
+        routes.record(_SQUARES[at], squares, [len(run) * run.var() for run in runs])
+    if not any(work.value(total) for total in _SQUARES):
+        raise InputError(
+            f"With the split {rule}, the absolute deviations do not vary within either group, so the test "
+            "has no standard error."
+        )
+    work.show(*_MEDIANS)
+    signed = residuals - centers
+    deviations = np.abs(signed.floats())
+    case_table(
+        work,
+        ("Case", "Group", s.RESIDUAL, _DEVIATION),
+        lambda at: (
+            str(cases[at]),
+            "1" if is_low[at] else "2",
+            number(residuals[at]),
+            number(abs(signed[at])),
+        ),
+        len(cases),
+        largest_first(deviations),
+        "furthest from their group's median",
+    )
+    x, y = routes.column(model.fitted, len(cases)).floats(), residuals.floats()
+    layers = [
+        replace(points(x[members], y[members]), label=label, group=at)
+        for at, (members, label) in enumerate(((is_low, rule), (~is_low, "the rest")))
+    ]
+    plot = Plot(f"fitted {model.response_name}", "residual", [Rule(0), *layers])
+    caption = text("The residuals of the two groups.") + thinning(int(max(is_low.sum(), (~is_low).sum())))
+    work.add(Figure((plot,), caption))
+    return {"groups": np.where(is_low, 1, 2).tolist(), "deviations": deviations.tolist()}
+
+
+def _pool(work: Work) -> None:
+    d = _DEVIATION
+    work.section("The mean deviations and their pooled spread")
+    for member, size, mean, squares in zip((_IS_LOW, 1 - _IS_LOW), _SIZES, _MEANS, _SQUARES, strict=True):
+        work.define(size, s.over_cases(member), f"group {size.label}: its size")
+        work.define(mean, s.over_cases(member * d) / size, "its mean deviation")
+        chain = work.define(squares, s.over_cases(member * (d - mean) ** 2), "its sum of squares")
+        chain.to(s.over_cases(member * d**2) - size * mean**2, "multiply out")
+        if work.has_data:
+            work.show(size, mean, squares)
+        work.new_display()
+    formula = call("sqrt", tree.add(_SQUARES) / (s.N - 2))
+    chain = work.define(_POOLED, formula, "the pooled standard deviation")
+    if work.has_data:
+        chain.evaluate()
+
+
+def _test(work: Work, alpha: float, rule: str) -> dict[str, Any]:
+    work.section("The test")
+    work.suppose(Words("the error variance is the same in both groups"), "the null hypothesis", s.NULL)
+    work.suppose(Words("it is not"), "the alternative", s.ALTERNATIVE)
+    work.new_display()
+    error = _POOLED * call("sqrt", 1 / _SIZES[0] + 1 / _SIZES[1])
+    chain = work.define(s.T_STAR, (_MEANS[0] - _MEANS[1]) / error, "the pooled t statistic")
+    t = chain.evaluate() if work.has_data else None
+    work.box()
+    freedom, size = work.number(s.N - 2) if work.has_data else s.N - 2, call("abs", s.T_STAR)
+    law, critical = call("t_law", freedom), t_quantile(decimal(alpha) / 2, freedom)
+    work.cite(Relation(s.T_STAR, "~", law), text("approximately, under {} (Brown and Forsythe)", s.NULL))
+    work.say("At level {}, reject {} if {}.", exactly(decimal(alpha)), s.NULL, Relation(size, ">", critical))
+    if t is None:
+        return {}
+    bound = work.chain(critical).evaluate("the critical value")
+    p_value = work.probability(2 * call("P", Relation(law, ">", size)), "the P-value")
+    finding = (
+        text(
+            "reject {}: the error variance is {} where {}",
+            s.NULL,
+            "larger" if t > 0 else "smaller",
+            Code(rule),
+        )
+        if abs(t) > bound
+        else text("do not reject {}: the data do not show that the groups' error variances differ", s.NULL)
+    )
+    work.say("Since {}, {}.", compared(abs(t), bound), finding)
+    return {"t": t, "p_value": p_value, "critical_value": bound}

@@ -1,0 +1,173 @@
+"""The normal probability plot of the residuals, and the correlation test with a simulated critical value."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from derive.document import Figure, text
+from derive.model import symbols as s
+from derive.model.problem import Problem
+from derive.notation.numbers import exactly, number, words
+from derive.plots import Line, Plot
+from derive.steps.verifier import VerificationError
+from derive.steps.work import Work
+from derive.topics.common.cases import case_table, largest_first
+from derive.topics.common.decision import compared, decimal, require_error
+from derive.topics.common.fitting import fitted_equation
+from derive.topics.common.opening import Worked, begin, finish
+from derive.topics.common.scatter import points, thinning
+from numeric import normal_scores, tree
+from numeric.errors import InputError
+from numeric.exact import Exact, Floats
+from numeric.randomness import Stream
+from numeric.tree import Num, Relation, Sym, Words, call
+
+_RANK, _SCORE, _EXPECTED = (Sym(name, indices=("i",)) for name in "kzq")
+_CORRELATION = Sym("r", "N")
+_PRODUCTS, _SQUARES, _SCORE_SQUARES = (Sym("S", label) for label in ("ez", "ee", "zz"))
+_LEAST_RUNS_IN_TAIL = 10
+_MOST_DRAWS = 200_000_000
+
+
+def solve(problem: Problem, *, alpha: float = 0.05, runs: int | None = None, seed: int = 1) -> Worked:
+    model, n = problem.require_linear(), len(problem.require_data("The normal probability plot"))
+    if n < model.p + 2:
+        raise InputError(
+            f"With {n} cases and {model.p} parameters the predictors alone fix the residuals' pattern, so "
+            f"the test of normality needs at least {model.p + 2} cases."
+        )
+    runs = _checked_runs(n, runs, alpha)
+    work = begin(problem)
+    require_error(work)
+    answers = _plot(work, problem)
+    correlation = _correlation(work)
+    test = _test(work, n, correlation, alpha, runs, seed)
+    return finish(work, "The correlation test for normality", {"correlation": correlation} | test | answers)
+
+
+def _checked_runs(n: int, runs: int | None, alpha: float) -> int:
+    least = math.ceil(_LEAST_RUNS_IN_TAIL / min(decimal(alpha), 1 - decimal(alpha)))
+    most = min(_MOST_DRAWS // len(normal_scores.drawn_ranks(n)), 5_000_000)
+    if least > most:
+        raise InputError(f"--alpha {alpha} is too extreme for its critical value to be simulated.")
+    if runs is not None and not least <= runs <= most:
+        raise InputError(f"--runs must be between {least:,} and {most:,} for these data at this level.")
+    return runs or max(least, normal_scores.default_runs(n))
+
+
+def _plot(work: Work, problem: Problem) -> dict[str, Any]:
+    model, cases = problem.model, problem.sample.table.cases
+    work.section("The normal probability plot")
+    fitted_equation(work, model)
+    work.define(s.RESIDUAL, model.response - model.fitted, "the residual")
+    scale = work.define(s.ROOT_MSE, call("sqrt", s.MSE), text("it estimates {}", s.SIGMA)).evaluate()
+    work.say(
+        "Let {} be the rank of {}, from the smallest, and let the normal score {} be the standard normal "
+        "quantile at {}. With normal errors, a residual of that rank is expected near",
+        _RANK, s.RESIDUAL, _SCORE, (_RANK - Num("0.375")) / (s.N + Num("0.25")),
+    )  # fmt: skip
+    work.define(_EXPECTED, s.ROOT_MSE * _SCORE, "the expected value under normality")
+    residuals = work.calculator.routes.column(s.RESIDUAL, len(cases))
+    order = np.argsort(residuals.numerators, kind="stable")
+    ordered, scores = residuals.take(order), normal_scores.scores(np.arange(1, len(cases) + 1), len(cases))
+    _record_sums(work, problem, ordered, scores)
+    expected = scale * scores
+    case_table(
+        work,
+        (_RANK, "Case", s.RESIDUAL, _SCORE, _EXPECTED),
+        lambda at: (
+            str(at + 1),
+            str(cases[order[at]]),
+            *map(number, (ordered[at], scores[at], expected[at])),
+        ),
+        len(cases),
+        largest_first(scores),
+        "at the two ends",
+    )
+    layers = (points(expected, ordered.floats()), Line(expected[[0, -1]], expected[[0, -1]], group=1))
+    caption = text(
+        "The normal probability plot. Normal errors lie near the line. A bow shows skewness, and ends "
+        "that bend away in opposite directions show heavy or light tails."
+    )
+    plot = Plot("expected value under normality", f"residual of {model.response_name}", layers)
+    work.add(Figure((plot,), caption + thinning(len(cases))))
+    return {"residuals": residuals.floats().tolist(), "expected": expected[np.argsort(order)].tolist()}
+
+
+def _record_sums(work: Work, problem: Problem, ordered: Exact, scores: Floats) -> None:
+    """From the exact residuals, and again from the QR fits with the standard library's quantiles."""
+    from statistics import NormalDist
+
+    routes, model, n = work.calculator.routes, problem.model, len(scores)
+    z = Exact(np.array([int(x) for x in scores * 2.0**60], dtype=object), 2**60)
+    quantile = NormalDist().inv_cdf
+    again = np.array([quantile((rank - 0.375) / (n + 0.25)) for rank in range(1, n + 1)])
+    runs = [np.sort(fit.residuals) for fit in routes.float_fits(model.regression.design, model.response)]
+    squares = (ordered**2).total() - n * ordered.mean() ** 2
+    if not squares:
+        raise InputError("The residuals are all equal, so they have no correlation with the normal scores.")
+    routes.record(_PRODUCTS, (ordered * z).total(), [run @ again for run in runs])
+    routes.record(_SQUARES, squares, [n * run.var() for run in runs])
+    routes.record(_SCORE_SQUARES, (z**2).total(), [again @ again] * len(runs))
+
+
+def _correlation(work: Work) -> float:
+    centered = s.RESIDUAL - s.mean_of(s.RESIDUAL)
+    work.section("The correlation")
+    work.say("The scores are symmetric about zero, so they and the expected values need no centering.")
+    work.define(_PRODUCTS, s.over_cases(centered * _SCORE), "the sum of products")
+    work.define(_SQUARES, s.over_cases(centered**2), "the residuals' sum of squares")
+    work.define(_SCORE_SQUARES, s.over_cases(_SCORE**2), "the scores' sum of squares")
+    work.prove(s.over_cases(centered * _EXPECTED), s.ROOT_MSE * _PRODUCTS, "take out the factor")
+    work.prove(s.over_cases(_EXPECTED**2), s.ROOT_MSE**2 * _SCORE_SQUARES, "likewise")
+    work.say(
+        "The factor {} cancels from the correlation of the residuals with their expected values:", s.ROOT_MSE
+    )
+    formula = _PRODUCTS / call("sqrt", _SQUARES * _SCORE_SQUARES)
+    correlation = work.define(_CORRELATION, formula, "the plot's correlation").evaluate(digits=_digits(work))
+    work.box()
+    return correlation
+
+
+def _digits(work: Work) -> int:
+    """The correlation nears 1 as n grows."""
+    return max(4, len(str(work.value(s.N))) + 1)
+
+
+def _test(work: Work, n: int, correlation: float, alpha: float, runs: int, seed: int) -> dict[str, float]:
+    simulated = normal_scores.simulated_correlations(n, runs, Stream(seed, "normality"))
+    critical, spread = float(np.quantile(simulated, alpha)), math.sqrt(alpha * (1 - alpha) / runs)
+    error = float(np.ptp(np.quantile(simulated, [alpha - spread, alpha + spread]))) / 2
+    _confirm_level(n, runs, seed, critical, alpha)
+    p_value = (int(np.searchsorted(simulated, correlation, "right")) + 1) / (runs + 1)
+    work.section("The test")
+    work.suppose(Words("the errors are normal"), "the null hypothesis", s.NULL)
+    work.suppose(Words("they are not"), "the alternative", s.ALTERNATIVE)
+    level, bound = exactly(decimal(alpha)), number(critical, _digits(work))
+    work.say(
+        "A low correlation speaks against {}. Its law depends on neither the mean nor the variance of a "
+        "normal sample, so it was simulated: {} samples of size {}, from the seed {}.{} Their correlations "
+        "have the {} quantile {}, with a simulation error of about {}. Residuals are not quite "
+        "independent, so the test is approximate.",
+        s.NULL, f"{runs:,}", f"{n:,}", seed,
+        " Of each, the tails were drawn in full and the middle at spaced ranks."
+        * (n > normal_scores.LARGEST_WHOLE_SAMPLE),
+        level, bound, tree.Num(np.format_float_positional(error, 1, fractional=False, trim="-")),
+    )  # fmt: skip
+    work.say("At level {}, reject {} if {}.", level, s.NULL, Relation(_CORRELATION, "<", bound))
+    verdict = ("reject", "show") if correlation < critical else ("do not reject", "do not show")
+    work.say(
+        "Since {}, {} {}: the data {} that the errors depart from normality. The simulated P-value is {}.",
+        compared(correlation, critical), verdict[0], s.NULL, verdict[1],
+        ("at most " if correlation < simulated[0] else "about ") + words(p_value, 2),
+    )  # fmt: skip
+    return {"critical_value": critical, "p_value": p_value}
+
+
+def _confirm_level(n: int, runs: int, seed: int, critical: float, alpha: float) -> None:
+    """Fresh samples must fall below the critical value at about the stated rate."""
+    fresh = normal_scores.simulated_correlations(n, max(runs // 10, 100), Stream(seed, "normality", "check"))
+    allowed = 7 * math.sqrt(alpha * (1 - alpha) * (1 / len(fresh) + 1 / runs)) + 3 / len(fresh)
+    if abs(np.mean(fresh < critical) - alpha) > allowed:
+        raise VerificationError(f"a second simulation does not confirm the critical value {critical}")

@@ -1,0 +1,204 @@
+"""Scatter plots, residual plots, and added-variable plots with the proof of their slope."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from derive.document import Bullets, Figure, Text, text
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.terms import columns_in
+from derive.plots import Bars, Line, Plot, Rule
+from derive.steps.work import Work
+from derive.topics.common import partition
+from derive.topics.common.fitting import fitted_equation, has_offset
+from derive.topics.common.opening import Worked, begin, finish, state_matrices
+from derive.topics.common.partition import KEPT, KEPT_SOLVER, LEFT_ESTIMATES, UNEXPLAINED
+from derive.topics.common.scatter import points, thinning
+from numeric.exact import Floats
+from numeric.fit import QRFit
+from numeric.tree import Sym
+
+_MOST_IN_MATRIX = 4
+_MOST_PANELS = 12
+_MOST_LEVELS_NAMED = 8
+_MOST_BARS = 40
+
+
+class Axis(NamedTuple):
+    label: str
+    values: Floats
+
+
+def solve(problem: Problem) -> Worked:
+    model = problem.require_linear()
+    if problem.given is not None or model.p == 1:
+        problem.require_data("Drawing the plots")
+    work, answers = begin(problem), {}
+    if work.has_data:
+        answers = _draw(work, problem)
+    if model.p > 1:
+        _prove_slope(work, model)
+        if work.has_data:
+            _added_variable_plots(work, model)
+    return finish(work, "Diagnostic plots", answers)
+
+
+def _draw(work: Work, problem: Problem) -> dict[str, Any]:
+    model, routes, cases = problem.model, work.calculator.routes, problem.sample.table.cases
+    response, fits, residuals = (
+        routes.column(symbol, len(cases)).floats() for symbol in (model.response, model.fitted, s.RESIDUAL)
+    )
+    routes.confirm(
+        residuals, [run.residuals for run in routes.float_fits(model.regression.design, model.response)]
+    )
+    predictors = _predictors(problem)
+    if predictors:
+        _scatter_plots(work, Axis(_response_label(model), response), predictors)
+    work.section("Residual plots")
+    fitted_equation(work, model)
+    work.define(s.RESIDUAL, model.response - model.fitted, "the residual")
+    _residual_plots(work, residuals, [Axis(f"fitted {_response_label(model)}", fits), *predictors], cases)
+    return {"fitted": fits.tolist(), "residuals": residuals.tolist()}
+
+
+def _response_label(model: Model) -> str:
+    return f"adjusted {model.response_name}" if has_offset(model) else model.response_name
+
+
+def _predictors(problem: Problem) -> list[Axis]:
+    """Each column that the model uses. A factor is drawn by the number of its level."""
+    table, axes = problem.sample.table, []
+    for name in dict.fromkeys(x for variable in problem.model.variables for x in columns_in(variable.source)):
+        if table.is_numeric(name):
+            axes.append(Axis(name, table.numbers(name).floats()))
+            continue
+        levels, codes = table.levels(name)
+        key = ", ".join(f"{at} {level}" for at, level in enumerate(levels, 1))
+        axes.append(
+            Axis(
+                f"{name} ({key if len(levels) <= _MOST_LEVELS_NAMED else 'level'})", (codes + 1).astype(float)
+            )
+        )
+    return axes
+
+
+def _panels(work: Work, plots: list[Plot], total: int, caption: Text) -> None:
+    rest = text(" The other {} plots are left out.", total - len(plots)) if total > len(plots) else ()
+    work.add(Figure(tuple(plots), caption + rest, 2 if len(plots) in (2, 4) else min(len(plots), 3)))
+
+
+def _histogram(axis: Axis) -> Plot:
+    bars = min(_MOST_BARS, max(5, round(len(axis.values) ** 0.5)))
+    heights, edges = np.histogram(axis.values, bars)
+    return Plot(axis.label, "cases", [Bars(edges, heights)])
+
+
+def _scatter_plots(work: Work, response: Axis, predictors: list[Axis]) -> None:
+    def plot(across: Axis, up: Axis) -> Plot:
+        return Plot(across.label, up.label, [points(across.values, up.values)])
+
+    work.section("Scatter plots")
+    work.say(
+        "Look for the form of each relation, for gaps and for outlying cases.{}",
+        " Each plot ignores the other predictors, so its slope need not be the model's."
+        * (len(predictors) > 1),
+    )
+    thinned = thinning(len(response.values))
+    if 1 < len(predictors) <= _MOST_IN_MATRIX:
+        axes = [response, *predictors]
+        plots = [_histogram(up) if up is across else plot(across, up) for up in axes for across in axes]
+        caption = text("The scatter plot matrix, with each variable's histogram on the diagonal.")
+        work.add(Figure(tuple(plots), caption + thinned, len(axes)))
+    else:
+        against = predictors[0].label if len(predictors) == 1 else "each predictor"
+        caption = text("The scatter plot of {} against {}.", response.label, against)
+        _panels(
+            work, [plot(x, response) for x in predictors[:_MOST_PANELS]], len(predictors), caption + thinned
+        )
+
+
+def _residual_plots(work: Work, residuals: Floats, axes: list[Axis], cases: Any) -> None:
+    def plot(across: Axis) -> Plot:
+        return Plot(across.label, "residual", [Rule(0), points(across.values, residuals)])
+
+    work.say("If the model holds, the residuals lie in a level band about zero in every plot.")
+    signs = (
+        "A curve against the fits or a predictor says that the mean has the wrong form.",
+        "A funnel says that the variance is not constant.",
+        "A drift or long runs in the order of the cases say that the errors are correlated, if that is "
+        "the order in which they were observed.",
+        "A skewed histogram says that the errors are not normal.",
+    )
+    work.add(Bullets(tuple(map(text, signs))))
+    thinned = thinning(len(residuals))
+    caption = text("The residuals against the fitted values{}.", " and each predictor" * (len(axes) > 1))
+    _panels(work, list(map(plot, axes[:_MOST_PANELS])), len(axes), caption + thinned)
+    others = [plot(Axis("case", cases)), _histogram(Axis("residual", residuals))]
+    _panels(work, others, 2, text("The residuals in the order of the cases, and their histogram.") + thinned)
+
+
+def _prove_slope(work: Work, model: Model) -> None:
+    added, rest, d = model.slopes[-1], Sym("v", shape=("n", "1")), UNEXPLAINED
+    work.section("The slope of an added-variable plot")
+    work.say(
+        "An added-variable plot sets what the other columns leave of the response against what they leave "
+        "of one column. The proof is written for {}, and is the same for any other.",
+        added.label,
+    )
+    state_matrices(work, model)
+    partition.split(work, model, [added], text("{}", added.label))
+    partition.define_unexplained(work)
+    chain = work.define(
+        rest,
+        s.RESPONSES - KEPT * KEPT_SOLVER * s.RESPONSES,
+        text("the residuals of {} on {}", s.RESPONSES, KEPT),
+    )
+    related = d * LEFT_ESTIMATES + s.RESIDUALS
+    chain.to(related - KEPT * KEPT_SOLVER * s.RESIDUALS, "put in the full fit")
+    chain.to(related, "the normal equations")
+    work.say(
+        "The plot is of {} against {}. The normal equation for a line through the origin sets its slope, "
+        "times {}, equal to",
+        rest, d, d.T * d,
+    )  # fmt: skip
+    chain = work.prove(d.T * rest, d.T * d * LEFT_ESTIMATES + d.T * s.RESIDUALS, "from above")
+    chain.to(d.T * d * LEFT_ESTIMATES, "the residuals are orthogonal to every column").box()
+    work.say(
+        "So the slope is {}, the column's coefficient in the full model, and the points miss the line by the "
+        "full model's residuals {}.",
+        LEFT_ESTIMATES,
+        s.RESIDUALS,
+    )
+
+
+def _added_variable_plots(work: Work, model: Model) -> None:
+    routes = work.calculator.routes
+    tables = routes.float_tables(model.regression.design, model.response)
+    # The triangle of a QR factorization has the same lengths and angles as the columns themselves.
+    triangles = [np.asarray(np.linalg.qr(table, mode="r")) for table in tables]
+    plots, rows = [], []
+    for parameter in model.slopes[:_MOST_PANELS]:
+        own = model.parameters.index(parameter)
+        others = [at for at in range(model.p) if at != own]
+        runs = [[QRFit(t[:, others], t[:, column]) for column in (own, -1)] for t in triangles]
+        slopes = [x.residuals @ y.residuals / x.sse for x, y in runs]
+        routes.confirm(work.value(parameter.estimate), slopes)
+        x, y = (
+            tables[0][:, column] - tables[0][:, others] @ fit.coefficients
+            for column, fit in zip((own, -1), runs[0], strict=True)
+        )
+        ends = np.array([x.min(), x.max()])
+        layers = (Rule(0), points(x, y), Line(ends, slopes[0] * ends, group=1))
+        plots.append(Plot(f"e({parameter.label} | others)", f"e({_response_label(model)} | others)", layers))
+        rows.append((parameter.label, parameter.estimate, work.number(parameter.estimate, 5)))
+    work.section("Added-variable plots")
+    caption = text("Added-variable plots, each with its least squares line.") + thinning(len(tables[0]))
+    _panels(work, plots, len(model.slopes), caption)
+    work.say(
+        "A tight band about a sloping line says that the column adds to the others, and a curve that it "
+        "needs another form. Each line was fitted to the two sets of residuals, and its slope agrees with "
+        "the coefficient."
+    )
+    work.table(("Column", "Coefficient", "Slope"), rows, "llr")
