@@ -57,7 +57,18 @@ CASES = [
     Case(
         "indicators", 1.5, 'solve indicators "gas ~ temperature * insulation" --data whiteside --format json'
     ),
+    Case(
+        "gauss-newton",
+        1.5,
+        'solve gauss-newton "distance = a*speed^b" --data cars --start "a=1, b=1" --format json',
+    ),
+    Case("logistic", 1.5, 'solve logistic "manual ~ weight + power" --data mtcars --format json'),
     Case("check", 6, 'check class --model "distance ~ speed" --data cars --jobs 2 --format json', True),
+    Case("plots", 1.5, 'solve plots "loss ~ air + temperature + acid" --data stackloss --format json'),
+    Case("lack-of-fit", 1.5, 'solve lack-of-fit "distance ~ speed" --data cars -o solution.tex'),
+    Case("brown-forsythe", 1.5, 'solve brown-forsythe "distance ~ speed" --data cars --format json'),
+    Case("normality", 1.5, 'solve normality "distance ~ speed" --data cars --format json'),
+    Case("box-cox", 1.5, 'solve box-cox "distance ~ speed" --data cars --format json'),
     Case("anova", 1.5, f"solve anova {_THREE}"),
     Case("ems", 1.5, f'solve ems {_THREE} --truth "b1=1, b2=1, b3=0, sigma=3"'),
     Case(
@@ -71,6 +82,14 @@ CASES = [
         f'solve test "y ~ {" + ".join(_TEN)}" --data large.csv --hypothesis "b1 = b2" -o solution.tex',
         most_megabytes=1000,
     ),
+    Case("influence", 1.5, 'solve influence "loss ~ ." --data stackloss --format json'),
+    Case(
+        "influence-large", 15, 'solve influence "y ~ ." --data large.csv --format json', most_megabytes=1000
+    ),
+    Case("validate", 1.5, f"solve validate {_THREE} --holdout 0.25"),
+    Case("stepwise", 1.5, f"solve stepwise {_THREE}"),
+    Case("best-subsets-15", 6, 'solve best-subsets "y ~ ." --data wide.csv -o solution.tex'),
+    Case("tree", 1.5, 'solve tree "loss ~ ." --data stackloss --format json'),
     Case("exam-20", 2.5, "exam exam.toml --versions 20 --format html -o exam-20", True),
     Case("exam-200", 10, "exam exam.toml --versions 200 --format html -o exam-200", True),
     Case("mixed-exam-20", 2.5, "exam mixed-exam.toml --versions 20 --format html -o mixed-20", True),
@@ -96,7 +115,18 @@ def write_large(path: Path) -> None:
             print(*(f"{value:.4f}" for value in (*row, random.gauss(sum(row), 5))), sep=",", file=file)
 
 
+def write_wide(path: Path) -> None:
+    """200 rows of fifteen candidates, of which five matter."""
+    random = Random(0)
+    with path.open("w", encoding="utf-8") as file:
+        print(*(f"x{number}" for number in range(1, 16)), "y", sep=",", file=file)
+        for _ in range(200):
+            row = [random.uniform(0, 100) for _ in range(15)]
+            print(*(f"{value:.4f}" for value in (*row, random.gauss(sum(row[:5]), 30))), sep=",", file=file)
+
+
 def write_inputs(folder: Path) -> None:
+    write_wide(folder / "wide.csv")
     write_class(folder / "class")
     write_large(folder / "large.csv")
     for exam in HERE.glob("*.toml"):

@@ -92,6 +92,8 @@ class Reference:
                 return of(top) / of(bottom)
             case tree.Pow(base, exponent) if of(exponent).denominator == 1:
                 return of(base) ** int(of(exponent))
+            case tree.Pow(base, exponent):
+                return _apply("exp", of(exponent) * _apply("log", of(base)))
             case tree.Call("tr", (operand,)):
                 return np.atleast_2d(of(operand)).trace()
             case tree.Call("det", (operand,)):
@@ -158,8 +160,14 @@ class Reference:
         if vector := self.world.definitions.get(variable):
             slopes = [self._derivative(body, entry, at) for entry in vector.body.children]
             return _matrix(np.hstack(slopes) if np.ndim(slopes[0]) else [[slope] for slope in slopes])
+        if np.ndim(point := self.of(variable, {})):
+            units = np.eye(len(point), dtype=int)[..., None]
+            return _matrix([[self._slope(body, variable, unit, at)] for unit in units])
+        return self._slope(body, variable, 1, at)
+
+    def _slope(self, body, variable, direction, at):
         above, below = (
-            Reference(self.world, {variable: self.of(variable, {}) + step}, self).of(body, at)
+            Reference(self.world, {variable: self.of(variable, {}) + step * direction}, self).of(body, at)
             for step in (_STEP, -_STEP)
         )
         return (above - below) / (2 * _STEP)
