@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from numeric.tree import Sym
+
 Numbers = Any
 """A sequence or an array of floats."""
 
@@ -77,3 +79,5 @@ class Plot:
     x_label: str
     y_label: str
     layers: Sequence[Layer]
+    symbols: tuple[Sym, ...] = ()
+    """A label that begins with one of these follows the document's notation."""

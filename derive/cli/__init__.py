@@ -36,6 +36,9 @@ def main(arguments: Sequence[str]) -> int:
     except InputError as error:
         print(f"derive: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("derive: this needs more memory than is free: try fewer rows or columns.", file=sys.stderr)
+        return 2
     except Exception as error:
         from derive.steps.verifier import VerificationError
 

@@ -21,8 +21,10 @@ from derive.model.terms import columns_in
 from derive.model.values import pairs, parameter_values, require_all
 from numeric.cells import cell_numbers
 from numeric.errors import InputError
+from numeric.names import loose
 from numeric.randomness import Stream
 from numeric.tables import Table, load_table
+from numeric.tree import Words
 from numeric.witness import FLOATS, Evaluator, World
 
 Streams = Callable[[str], Stream]
@@ -45,9 +47,13 @@ def draw_csv(
         table = load_table(cells | {response: ["1"] * rows})
     assert table is not None
     typed = Typed.read(model, table)
-    used = {*typed.columns(table), *(name for name in table.names if name in other_text)}
+    used = {*typed.columns(table), *(name for name in table.names if loose(name) in loose(other_text))}
     names = [name for name in table.names if name in used]
     table = complete_rows(table, names)
+    # Judged before rows are drawn, so that a doubtful number is named at its place in the author's file.
+    for name in typed.columns(table):
+        if Words(name) not in typed.marked and table.is_numeric(name):
+            table.numbers(name)
     if question.sample:
         if question.sample > len(table):
             raise InputError(f"'sample' is {question.sample}, and the data have {len(table)} complete rows.")

@@ -3,7 +3,9 @@
 import re
 import tomllib
 from collections import Counter
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from derive.topics import find_topic
 from derive.topics.options import OPTIONS, checked
 from numeric.decoding import decode
 from numeric.errors import InputError
-from numeric.tables import load_table
+from numeric.tables import Table, load_table
 
 MOST_BYTES, MOST_QUESTIONS, MOST_PARTS, MOST_ROWS = 1_000_000, 200, 26, 100_000
 _EXAM_OPTIONS, _QUESTION_OPTIONS = ("notation", "rename"), ("given", "reference", "coding")
@@ -52,13 +54,14 @@ def read_exam(path: Path) -> Exam:
     source = _text_of(path, "exam file")
     try:
         top = Fields(tomllib.loads(source), path.name)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         advice = (
             " Text with a backslash goes in 'single quotes'."
             if "\\" in str(error) or "hex" in str(error)
             else ""
         )
         advice = advice or " Type quotes straight, not curled." * bool(re.search("= *[“‘]", source))
+        advice = advice or " Retype its non-breaking spaces as plain ones." * ("\u00a0" in source)
         raise InputError(f"{path.name} is not valid TOML: {error}.{advice}") from None
     if top.values.get("format", FORMAT) != FORMAT:
         raise top.fault("format", f"is {top.values['format']!r}, and this release reads format {FORMAT}.")
@@ -107,8 +110,9 @@ def _question(values: object, number: int, path: Path) -> Question:
     if len(tables) > MOST_PARTS:
         raise fields.fault("part", f"occurs more than {MOST_PARTS} times, which is the limit.")
     seen: Counter[str] = Counter()
+    load = partial(load_table, columns=fields.values.get("columns"), base=path.parent)
     parts = tuple(
-        _part(Fields(part, f"{fields.place}, part {at}"), seen) for at, part in enumerate(tables, 1)
+        _part(Fields(part, f"{fields.place}, part {at}"), seen, load) for at, part in enumerate(tables, 1)
     )
     has_numbers = "data" in fields or "simulate" in fields
     if "model" not in fields and (has_numbers or any(part.topic for part in parts)):
@@ -150,7 +154,7 @@ def _question(values: object, number: int, path: Path) -> Question:
     )
 
 
-def _part(fields: Fields, seen: Counter[str]) -> Part:
+def _part(fields: Fields, seen: Counter[str], load: Callable[[object], Table]) -> Part:
     if "topic" not in fields and not ("answer" in fields or isinstance(fields.values.get("choices"), list)):
         fields.allow_only((*_PART_KEYS, "ask", "answer", "explanation", *OPTIONS))
         raise fields.fault("topic", "is missing. A part needs a topic, or else its own 'answer'.")
@@ -173,6 +177,12 @@ def _part(fields: Fields, seen: Counter[str]) -> Part:
     for key, choices in options.items():
         for value in choices[1:]:
             _check_options(fields, topic.name, firsts | {key: value})
+    if "holdout" in options:
+        held = [checked(topic, {"holdout": value})["holdout"] for value in options["holdout"]]
+        try:
+            options["holdout"] = tuple(x if isinstance(x, float) else load(x) for x in held)
+        except InputError as error:
+            raise fields.fault("holdout", f"cannot be used. {error}") from None
     seen[topic.name] += 1
     stream = f"{topic.name} {seen[topic.name]}"
     count = fields.count("choices", 2, 8) or 0

@@ -9,10 +9,12 @@ from typing import Any
 
 from derive.homework.passages import Passage, Section
 from derive.homework.verdicts import Task
+from numeric.decoding import decode
 from numeric.errors import InputError, suggestion
 from numeric.tables import load_table
 
 SETTINGS = ("model", "data", "columns", "reference", "coding", "goal")
+_MOST_BYTES = 1_000_000
 _CODINGS = ("treatment", "effect")
 
 
@@ -174,13 +176,18 @@ def _task(settings: Mapping[str, Any]) -> Task:
 def _read(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The file's top-level settings, and its problems."""
     try:
-        # A number keeps its digits, since problem 2.10 is not problem 2.1.
-        top = tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=str)
+        with path.open("rb") as file:
+            content = file.read(_MOST_BYTES + 1)
     except OSError as error:
         raise InputError(f"Cannot read the problem set '{path}': {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{path} must be saved as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
+    if len(content) > _MOST_BYTES:
+        raise InputError(f"{path} is larger than the limit of {_MOST_BYTES // 10**6} MB.")
+    if (source := decode(content)) is None:
+        raise InputError(f"{path} must be saved as UTF-8.")
+    try:
+        # A number keeps its digits, since problem 2.10 is not problem 2.1.
+        top = tomllib.loads(source, parse_float=str)
+    except (ValueError, RecursionError) as error:
         hint = " Put LaTeX between single quotes." if "\\" in str(error) or "hex" in str(error) else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from None
     tables = top.pop("problem", [])

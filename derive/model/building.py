@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from derive.model import symbols as s
 from derive.model.coding import Code, Coding, find_level
-from derive.model.constants import require_moderate
+from derive.model.constants import require_expandable, require_moderate
 from derive.model.model import Model, Parameter, Variable
 from derive.model.parameters import looks_like_parameter, symbols_for
 from derive.model.terms import (
@@ -26,6 +26,10 @@ from numeric import tree
 from numeric.errors import InputError
 from numeric.tables import Table
 from numeric.tree import Call, Expr, Relation, Sym, Words
+
+PI_NAMES = ("pi", "π")
+"""In an equation these are the constant, unless a column has the name."""
+_PI = Sym("pi")
 
 
 @dataclass(frozen=True)
@@ -65,10 +69,15 @@ class Typed:
             self, response=resolved(self.response, True), side=resolved(self.side, not self.is_equation)
         )
 
+    @property
+    def marked(self) -> set[Expr]:
+        """The columns that C() makes factors."""
+        return {bare(node) for node in self.side.walk() if isinstance(node, Call) and node.name == "C"}
+
     def terms(self, table: Table, all_factors: bool = False) -> tuple[list[Term], bool]:
         """The terms, and whether there is an intercept."""
         responses = columns_in(self.response)
-        marked = {bare(node) for node in self.side.walk() if isinstance(node, Call) and node.name == "C"}
+        marked = self.marked
         expansion = Expansion(
             lambda name: all_factors or Words(name) in marked or not table.is_numeric(name),
             lambda: [name for name in table.names if name not in responses],
@@ -170,9 +179,11 @@ def build(typed: Typed, table: Table, references: Mapping[str, str], is_effect: 
         model = _from_terms(model, terms, Coding(table, references, is_effect, has_intercept), variables)
     if not 0 < model.p <= MOST_PARAMETERS:
         raise InputError(f"The model has {model.p} parameters, and it must have from 1 to {MOST_PARAMETERS}.")
+    for parameter in model.parameters if model.is_linear else ():
+        require_expandable(parameter.regressor, parameter.label)
     for name in references.keys() - model.levels.keys():
         raise InputError(f"A reference level is given for {name}, which is not a factor in the model.")
-    return _relabelled(model, variables)
+    return replace(_relabelled(model, variables), data_columns=table.names)
 
 
 def _from_terms(model: Model, terms: list[Term], coding: Coding, variables: _Variables) -> Model:
@@ -215,10 +226,12 @@ def _from_equation(model: Model, side: Expr, table: Table, variables: _Variables
         side = tree.add(tree.terms_of(side)[:-1])
     if "e" not in table.names:
         side = _with_exp(side)
-    names = {name: symbols_for(name) for name in columns_in(side) if name not in table.names}
+    unknown = [name for name in columns_in(side) if name not in table.names]
+    names = {name: symbols_for(name) for name in unknown if name not in PI_NAMES}
+    constants = {name: _PI for name in unknown if name in PI_NAMES}
     if not names:
         raise InputError(f'The equation "{model.text}" has no parameter. Write y = b0 + b1*x, or y ~ x.')
-    mean = variables.in_symbols(side, {name: symbol for name, (symbol, _) in names.items()})
+    mean = variables.in_symbols(side, constants | {name: symbol for name, (symbol, _) in names.items()})
     first_spellings = {pair: name for name, pair in reversed(names.items())}
     betas = {symbol for symbol, _ in first_spellings}
     parameters = []
@@ -233,7 +246,7 @@ def _from_equation(model: Model, side: Expr, table: Table, variables: _Variables
         return model
     sources = {variable.symbol: variable.source for variable in variables.found.values()}
     for at, parameter in enumerate(parameters):
-        source = tree.substitute(parameter.regressor, sources)
+        source = tree.substitute(parameter.regressor, {**sources, _PI: Words("pi")})
         if parameter.regressor == tree.ONE:
             parameters[at] = replace(parameter, label="Intercept")
         else:

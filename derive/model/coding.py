@@ -9,6 +9,7 @@ import numpy as np
 
 from derive.model.terms import MOST_PARAMETERS, Part, Term
 from numeric.errors import InputError, suggestion
+from numeric.names import meant
 from numeric.tables import Table
 
 
@@ -18,10 +19,12 @@ class Code(NamedTuple):
 
 
 def find_level(column: str, levels: list[str], wanted: str) -> str:
-    for same in (str, str.casefold, _as_number):
-        matches = [level for level in levels if same(level) == same(wanted)]
-        if len(matches) == 1:
-            return matches[0]
+    for typed in (wanted, wanted.strip("`\"'")):
+        if found := meant(typed, levels):
+            return found
+    matches = [level for level in levels if _as_number(level) == _as_number(wanted)]
+    if len(matches) == 1:
+        return matches[0]
     raise InputError(f"'{wanted}' is not a level of {column}. {suggestion(wanted, levels)}")
 
 

@@ -1,6 +1,7 @@
 """Arithmetic on typed numbers, held to sizes that the prover and the floating-point check can follow."""
 
 from fractions import Fraction
+from math import comb, prod
 from typing import NoReturn
 
 from derive.notation.formula import LARGEST_MAGNITUDE, written
@@ -9,6 +10,7 @@ from numeric.errors import InputError
 from numeric.tree import Call, Expr
 
 HIGHEST_POWER = 30
+MOST_EXPANDED_TERMS = 1000
 _ARITHMETIC = tree.Num | tree.Group | tree.Neg | tree.Add | tree.Mul | tree.Div | tree.Pow
 
 
@@ -46,3 +48,38 @@ def require_moderate(source: Expr, place: str, power: Fraction = Fraction(1)) ->
         constant_value(tree.multiply(numbers), place)
     for child in source.children:
         require_moderate(child, place, power)
+
+
+def degree(source: Expr) -> int:
+    """As a polynomial in its symbols. A function of them, or a fractional power, counts as one symbol."""
+    match source:
+        case tree.Pow(base, tree.Num(digits)) if digits.isdigit():
+            return degree(base) * int(digits)
+        case tree.Mul(factors):
+            return sum(map(degree, factors))
+        case tree.Sym():
+            return 1
+    return max(map(degree, source.children), default=0)
+
+
+def _expanded_terms(source: Expr) -> int:
+    """An upper bound on the number of terms once the brackets are multiplied out."""
+    match source:
+        case tree.Pow(base, tree.Num(digits)) if digits.isdigit():
+            return comb(_expanded_terms(base) + int(digits) - 1, int(digits))
+        case tree.Add(parts):
+            return sum(map(_expanded_terms, parts))
+    return prod(map(_expanded_terms, source.children))
+
+
+def require_expandable(regressor: Expr, name: str) -> None:
+    """The prover multiplies each term of a model out."""
+    highest = degree(regressor)
+    if highest > HIGHEST_POWER:
+        raise InputError(f"The term {name[:60]} has degree {highest}: the limit is {HIGHEST_POWER}.")
+    symbols = len({node for node in regressor.walk() if isinstance(node, tree.Sym)})
+    if min(comb(highest + symbols, symbols), _expanded_terms(regressor)) > MOST_EXPANDED_TERMS:
+        raise InputError(
+            f"The term {name[:60]} multiplies out to more than the limit of {MOST_EXPANDED_TERMS:,} terms: "
+            "give it a column of its own."
+        )

@@ -8,7 +8,7 @@ import flint
 
 from derive.model import symbols as s
 from derive.model.coding import find_level
-from derive.model.constants import HIGHEST_POWER, constant_value, is_constant
+from derive.model.constants import HIGHEST_POWER, constant_value, degree, is_constant
 from derive.model.model import Model, Parameter
 from derive.model.parameters import spelling
 from derive.model.regression import Regression
@@ -19,6 +19,7 @@ from derive.notation.polynomials import Term as Monomial
 from derive.notation.polynomials import joined, like_terms_added, terms
 from numeric import tree
 from numeric.errors import InputError, suggestion
+from numeric.names import meant
 from numeric.tree import Call, Definition, Expr, Relation, Sym, Words
 
 Row = list[Fraction]
@@ -164,6 +165,8 @@ def _row(model: Model, equation: Relation, text: str) -> Row:
     nonlinear = InputError(f'The hypothesis "{text}" is not linear in the parameters.')
     if any(isinstance(node, tree.Pow) and node.exponent != tree.ONE for node in equation.walk()):
         raise nonlinear
+    if degree(equation) > 1:
+        raise nonlinear
     row = [Fraction(0)] * (model.p + 1)
     for term in like_terms_added(terms(equation.left - equation.right, expand=True)):
         if not term.factors:
@@ -199,18 +202,30 @@ def _in_plain_numbers(source: Expr) -> Expr:
 
 def _key(model: Model, source: Expr) -> frozenset[str]:
     parts = source.arguments if isinstance(source, Call) and source.name == ":" else (source,)
-    return frozenset(_part_key(model, bare(part)).casefold() for part in parts)
+    return frozenset(_part_key(model, bare(part)) for part in parts)
 
 
 def _part_key(model: Model, part: Expr) -> str:
+    part = _as_in_data(model, part)
     match part:
-        case Call("level", (Words(name), Words(level))):
-            for column, levels in model.levels.items():
-                if column.casefold() == name.casefold():
-                    # statsmodels prints g[T.b] for g[b].
-                    wanted = level if level in levels else level.removeprefix("T.")
-                    return f"{column}[{find_level(column, levels, wanted)}]"
+        case Call("level", (Words(column), Words(level))) if column in model.levels:
+            levels = model.levels[column]
+            # statsmodels prints g[T.b] for g[b].
+            wanted = level if level in levels else level.removeprefix("T.")
+            return f"{column}[{find_level(column, levels, wanted)}]"
     return written(part)
+
+
+def _as_in_data(model: Model, source: Expr) -> Expr:
+    """With each column's name spelled as the data spell it."""
+    match source:
+        case Words(name):
+            return Words(meant(name, model.data_columns) or meant(name, ["Intercept"]) or name)
+        case Call("level", (factor, level)):
+            return Call("level", (_as_in_data(model, factor), level))
+        case Call("string"):
+            return source
+    return source.map(lambda child: _as_in_data(model, child))
 
 
 def _named(model: Model, source: Expr) -> list[Parameter]:
@@ -236,7 +251,7 @@ def _named(model: Model, source: Expr) -> list[Parameter]:
         codes = {v.name: f"{v.name}[{v.level}]" for v in model.variables_in(parameter.regressor) if v.level}
         names = [written(part.source) for part in parts] or [parameter.label]
         spellings = (names, [codes.get(name, name) for name in names])
-        if any(key == {name.casefold() for name in option} for option in spellings):
+        if any(key == set(option) for option in spellings):
             found.append(parameter)
     return found
 
@@ -244,9 +259,7 @@ def _named(model: Model, source: Expr) -> list[Parameter]:
 def _whole_term(model: Model, source: Expr) -> Term | None:
     """The factor or interaction that is named as a whole, with no level."""
     key = _key(model, source)
-    return next(
-        (t for t in model.terms if t.factors and key == {written(p.source).casefold() for p in t.parts}), None
-    )
+    return next((t for t in model.terms if t.factors and key == {written(p.source) for p in t.parts}), None)
 
 
 def _in_symbols(model: Model, source: Expr) -> Expr:
@@ -262,7 +275,7 @@ def _in_symbols(model: Model, source: Expr) -> Expr:
     if (
         isinstance(source, Call)
         and source.name == "level"
-        and written(bare(source.arguments[0])) in model.levels
+        and _part_key(model, bare(source.arguments[0])) in model.levels
         and not any(_part_key(model, bare(source)) in p.label.split(":") for p in model.parameters)
     ):
         labels = ", ".join(p.label for p in model.parameters if p.term and p.term.factors)

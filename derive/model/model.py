@@ -63,6 +63,8 @@ class Model:
     levels: dict[str, list[str]] = field(default_factory=dict)
     constant: tuple[Fraction, ...] | None = None
     """The weights by which the regressors add to 1, if they can."""
+    data_columns: tuple[str, ...] = ()
+    """All the data's columns, in the model or not. A typed name means one of these."""
 
     @property
     def response(self) -> Sym:

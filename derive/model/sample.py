@@ -18,6 +18,8 @@ from numeric.fit import ExactFit, cross_products
 from numeric.tables import Table
 from numeric.tree import Call, Expr, Relation, Words
 
+_LARGEST_TERM_EXPONENT = 150
+
 
 def complete_rows(table: Table, names: list[str]) -> Table:
     missing = np.any([table.missing(name) for name in names], axis=0)
@@ -116,6 +118,7 @@ class Sample:
 
         regressors = list(map(column, model.regressors))
         fit = ExactFit(cross_products([*regressors, column(model.response_formula or s.Y)]))
+        _require_in_range(model, fit, table)
         _require_full_rank(model, fit, table)
         return cls(replace(model, constant=_constant(model, regressors)), table, data, regressors, fit)
 
@@ -125,6 +128,17 @@ def _constant(model: Model, regressors: list[Exact]) -> tuple[Fraction, ...] | N
         return tuple(Fraction(parameter is model.intercept) for parameter in model.parameters)
     fit = ExactFit(cross_products([*regressors, Exact.constant(1, len(regressors[0]))]))
     return None if fit.sse else tuple(fit.coefficients)
+
+
+def _require_in_range(model: Model, fit: ExactFit, table: Table) -> None:
+    """The second route squares the regressors in floating point."""
+    largest = Fraction(10) ** (2 * _LARGEST_TERM_EXPONENT)
+    for at, parameter in enumerate(model.parameters):
+        if (squares := fit.xtx[at][at]) and not 1 / largest <= squares <= largest * len(table):
+            raise InputError(
+                f"The values of {parameter.label} in {table.name} are beyond the limits of "
+                f"1e-{_LARGEST_TERM_EXPONENT} to 1e{_LARGEST_TERM_EXPONENT}: use other units."
+            )
 
 
 def _require_full_rank(model: Model, fit: ExactFit, table: Table) -> None:

@@ -10,6 +10,7 @@ from derive.model.model import Model
 from derive.model.parameters import spelling
 from derive.notation.formula import parse
 from numeric.errors import InputError, suggestion
+from numeric.names import meant
 from numeric.tree import Expr, Sym
 
 Assignments = str | Mapping[str, object]
@@ -25,11 +26,16 @@ def pairs(source: Assignments, what: str) -> dict[str, str]:
     if not isinstance(source, str):
         return {str(name): str(value) for name, value in source.items()}
     found: dict[str, str] = {}
-    for item in re.split(r"\s*[,;]\s*(?=(?:`[^`]*`|[^,;=])+=)", source.strip().rstrip(",;")):
-        name, sign, value = (part.strip().strip("`\"'") for part in item.partition("="))
+    source = source.strip().rstrip(",;")
+    masked = re.sub(r'`[^`]*`|"[^"]*"|\[[^\]]*\]', lambda quoted: "_" * len(quoted[0]), source)
+    start = 0
+    for piece in re.split(r"[,;](?=[^,;=]+=)", masked):
+        item, start = source[start : start + len(piece)], start + len(piece) + 1
+        left, sign, _ = piece.partition("=")
+        name, value = (part.strip().strip("`\"'") for part in (item[: len(left)], item[len(left) + 1 :]))
         if not (name and sign and value):
             raise InputError(
-                f"Cannot read '{item}' in --{what}: write name=value, with commas between the pairs."
+                f"Cannot read '{item.strip()}' in --{what}: write name=value, with commas between the pairs."
             )
         if found.setdefault(name, value) != value:
             raise InputError(f"--{what} gives {name} twice.")
@@ -58,14 +64,12 @@ def parameter_values(
 ) -> dict[Sym, Figure]:
     names: dict[str, Sym] = {p.label: p.symbol for p in model.parameters if p.label}
     names |= {spelling(p.name): p.symbol for p in model.parameters} | dict(extra or {})
-    folded = {name.casefold(): symbol for name, symbol in names.items()}
     found: dict[Sym, Figure] = {}
     for name, text in pairs(source, what).items():
         symbol = (
             names.get(spelling(name))
             or names.get(name)
-            or folded.get(spelling(name.casefold()))
-            or folded.get(name.casefold())
+            or names.get(meant(name.replace("`", ""), names) or spelling(name.casefold()))
         )
         if symbol is None:
             choices = [*(p.name for p in model.parameters), *(extra or ())]

@@ -14,10 +14,16 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from numeric import tree
 from numeric.balls import FUNCTIONS
 from numeric.errors import InputError
+from numeric.names import composed
 from numeric.tree import Call, Expr, Listing, Relation, Words
 
 CROSS, LEVEL, STRING, EVERY_COLUMN = ":", "level", "string", Call(".", ())
-_CALLS = {name: name for name in (*FUNCTIONS, "I", "C")} | {"ln": "log", "factor": "C", "as.factor": "C"}
+_CALLS = {name: name for name in (*FUNCTIONS, "I", "C")} | {
+    "ln": "log",
+    "atan": "arctan",
+    "factor": "C",
+    "as.factor": "C",
+}
 _SIGNS = {"==": "=", "≠": "!=", "<>": "!=", "≤": "<=", "≥": ">="}
 _QUOTES = r"""`[^`]*`|"[^"]*"|'[^']*'|\[[^\]]*\]"""
 _SUM = (Relation, tree.Add)
@@ -123,7 +129,7 @@ def parse(source: str, what: str, names: Iterable[str] = ()) -> tuple[Expr, ...]
     """The items between commas. `what` names the input in errors. `names` need no backticks."""
     if not source.strip():
         raise InputError(f"The {what} is empty.")
-    return _parsed(_with_names_quoted(source, names), what)
+    return _parsed(_with_names_quoted(composed(source), names), what)
 
 
 @lru_cache(maxsize=200)
@@ -173,7 +179,9 @@ def _with_names_quoted(source: str, names: Iterable[str]) -> str:
     ]
     if not awkward:
         return source
-    choices = "|".join(map(re.escape, sorted(awkward, key=len, reverse=True)))
+    choices = "|".join(
+        r"\s+".join(map(re.escape, name.split())) for name in sorted(awkward, key=len, reverse=True)
+    )
     pattern = rf"(?<![\w.`])({choices})(?![\w.`])|{_QUOTES}"
     return re.sub(
         pattern, lambda found: f"`{found[1]}`" if found[1] else found[0], source, flags=re.IGNORECASE

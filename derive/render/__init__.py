@@ -8,6 +8,7 @@ from derive.document import Document
 from derive.notation.style import KUTNER, Notation
 from derive.render.extra import require_extra
 from derive.render.files import is_stream, write_files
+from derive.render.labels import relabelled
 from derive.render.pictures import Beside
 from numeric.errors import InputError, suggestion
 
@@ -48,7 +49,9 @@ def content(document: Document, format: str, notation: Notation = KUTNER) -> str
         raise InputError(f"There is no format '{format}'. {suggestion(format, FORMATS)}")
     if is_binary(format):
         require_extra()
-    written: str | bytes = import_module(FORMATS[format].module).write(document, notation)
+    written: str | bytes = import_module(FORMATS[format].module).write(
+        relabelled(document, notation), notation
+    )
     return written
 
 
@@ -68,7 +71,8 @@ def files(
     if format not in FORMATS or not FORMATS[format].links_images or is_stream(path):
         return {path: content(document, format, notation)}
     images = Beside(path)
-    written = import_module(FORMATS[format].module).write(document, notation, images.link)
+    writer = import_module(FORMATS[format].module)
+    written = writer.write(relabelled(document, notation), notation, images.link)
     return {**images.files, path: written}
 
 

@@ -21,6 +21,7 @@ from derive.topics.common.findings import described
 from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_assumptions
 from derive.topics.common.partition import KEPT_SOLVER, LEFT, LEFT_BETAS, LEFT_ESTIMATES
 from numeric.errors import InputError, suggestion
+from numeric.names import loose, meant
 from numeric.tree import Expectation, Expr, Sym
 
 _MOST_AUXILIARY_COLUMNS = 4
@@ -56,19 +57,20 @@ def solve(problem: Problem, *, omit: str | Sequence[str]) -> Worked:
 def _omitted(model: Model, omit: str | Sequence[str]) -> list[Parameter]:
     """Each name is a term, a factor, one column's label, or a parameter."""
 
-    def key(name: str) -> frozenset[str]:
-        parts = re.sub(r"[\s`]", "", name).replace("**", "^").split(":")
-        return frozenset(spelling(re.sub(r"^[CI]\((.*)\)$", r"\1", part)) for part in parts)
+    def key(name: str) -> str:
+        parts = re.sub(r"[\s`]|_(?=\d)", "", name).replace("**", "^").split(":")
+        return ":".join(sorted((re.sub(r"^[CI]\((.*)\)$", r"\1", part) for part in parts), key=loose))
 
     def names(p: Parameter) -> list[str]:
         return [p.term.name, p.label] if p.term else [p.label]
 
     wanted = re.findall(r"(?:`[^`]*`|\[[^]]*\]|[^,;])+", omit) if isinstance(omit, str) else omit
+    keys = [*(key(x) for p in model.slopes for x in names(p)), *map(key, model.data_columns)]
     found: list[Parameter] = []
     for name in filter(None, map(str.strip, wanted)):
         matches = (
             [p for p in model.slopes if name in names(p)]
-            or [p for p in model.slopes if key(name.casefold()) in (key(x.casefold()) for x in names(p))]
+            or [p for p in model.slopes if meant(key(name), keys) in [*map(key, names(p))]]
             or [p for p in model.slopes if spelling(name) == spelling(p.name)]
         )
         if not matches:

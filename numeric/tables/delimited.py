@@ -10,7 +10,7 @@ from numeric.decoding import decode
 from numeric.errors import InputError
 from numeric.tables import cells
 from numeric.tables.grid import SAMPLE_ROWS, Grid, usual_width
-from numeric.tables.limits import SPARE_ROWS, check_size
+from numeric.tables.limits import MAX_COLUMNS, MAX_LINE, SPARE_ROWS, check_size
 
 _SPACES = " "
 _WIDE_GAPS = "  "
@@ -33,7 +33,7 @@ def read_delimited(name: str, data: bytes, expected_width: int | None) -> Grid:
             if filled.strip():
                 rows.append(row)
                 lines.append(line)
-                if len(rows) % 1000 == 1:
+                if len(rows) % 1000 == 1 or len(row) > MAX_COLUMNS:
                     check_size(name, len(rows), len(row), SPARE_ROWS)
             if has_quotes and (breaks := filled.count("\n")):
                 _refuse_swallowed_rows(name, row, delimiter, line)
@@ -51,6 +51,8 @@ def _decode(name: str, data: bytes) -> str:
         raise InputError(f"{name} is not a text table or a workbook: save it as CSV or xlsx.")
     # Blank lines cost time too, so they are counted, with room for one after every row.
     check_size(name, text.count("\n") // 2, 1, SPARE_ROWS)
+    if len(text) > MAX_LINE and max(map(len, text.split("\n"))) > MAX_LINE:
+        raise InputError(f"{name} has a line that is longer than the limit of {MAX_LINE:,} characters.")
     return text
 
 

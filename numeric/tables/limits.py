@@ -1,4 +1,4 @@
-"""The largest tables and numbers that are read. docs/data.md states the same figures."""
+"""The largest tables and numbers that are read. docs/limits.md states the same figures."""
 
 from numeric.errors import InputError
 
@@ -6,6 +6,7 @@ MAX_BYTES = 200_000_000
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 20_000_000
+MAX_LINE = 1_000_000
 MAX_DIGITS = 100
 MAX_EXPONENT = 100
 # The header, titles and notes of a file do not count as rows.

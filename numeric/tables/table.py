@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from numeric.errors import InputError, suggestion
 from numeric.exact import Exact
+from numeric.names import meant
 from numeric.tables import cells
 from numeric.tables.column import Column
 
@@ -46,10 +47,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The column of exactly this name, or else the only one that differs in case or Unicode form."""
-        if name in self.names:
-            return name
-        matches = {own for own in self.names if cells.fold(own) == cells.fold(name)}
-        return matches.pop() if len(matches) == 1 else None
+        return name if name in self.names else meant(name, self.names)
 
     def resolve(self, name: str) -> str:
         found = self.find(name)

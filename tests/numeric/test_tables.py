@@ -80,7 +80,9 @@ def test_case_tells_genotypes_apart():
 
 def test_names_match_across_case_and_unicode_form():
     table = load_table({"Größe": [1], "x": [1], "X": [2], "ab": [1], "AB": [1]})
-    assert [table.find(name) for name in ("gro\u0308ße", "X", "Ab")] == ["Größe", "X", None]
+    assert [table.find(name) for name in ("gro\u0308ße", "X", "z")] == ["Größe", "X", None]
+    with pytest.raises(InputError, match="could mean 'ab' or 'AB'"):
+        table.find("Ab")
     with pytest.raises(InputError, match="Did you mean 'Größe'"):
         table.resolve("Größen")
 
