@@ -115,6 +115,10 @@ def derivation(
     if isinstance(data, str) and not data.strip():
         raise InputError("--data is empty: give a file, or a name from 'derive datasets'.")
     table = None if data is None else load_table(data, chosen.get("columns"))
+    if "holdout" in chosen and not isinstance(held := chosen["holdout"], float):
+        chosen["holdout"] = load_table(
+            held, chosen.get("columns") if isinstance(held, str | PathLike) else None
+        )
     problem = Problem(
         model,
         table,

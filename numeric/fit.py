@@ -14,11 +14,11 @@ _COLLINEAR = Fraction(1, 10**26)
 """The share of a column's squared length below which what other columns leave of it is only rounding."""
 
 
-def _rows(matrix: Any) -> list[list[Fraction]]:
+def rational_rows(matrix: Any) -> list[list[Fraction]]:
     return [[Fraction(int(entry.p), int(entry.q)) for entry in row] for row in matrix.tolist()]
 
 
-def _matrix(rows: Sequence[Sequence[Fraction]]) -> Any:
+def rational_matrix(rows: Sequence[Sequence[Fraction]]) -> Any:
     return flint.fmpq_mat([[flint.fmpq(entry.numerator, entry.denominator) for entry in row] for row in rows])
 
 
@@ -48,12 +48,15 @@ class ExactFit:
         if not self.xty:
             return []
         return [
-            entry for (entry,) in _rows(_matrix(self.xtx).solve(_matrix([[value] for value in self.xty])))
+            entry
+            for (entry,) in rational_rows(
+                rational_matrix(self.xtx).solve(rational_matrix([[value] for value in self.xty]))
+            )
         ]
 
     @cached_property
     def inverse(self) -> list[list[Fraction]]:
-        return _rows(_matrix(self.xtx).inv())
+        return rational_rows(rational_matrix(self.xtx).inv())
 
     @cached_property
     def sse(self) -> Fraction:
@@ -70,6 +73,20 @@ class ExactFit:
         return None
 
 
+def residuals(fit: ExactFit, columns: Sequence[Exact]) -> Exact:
+    """Of the last column from the fit's prediction by the others, on these rows or on new ones."""
+    weights = Exact.of(
+        [
+            *(-b / x.denominator for b, x in zip(fit.coefficients, columns, strict=False)),
+            Fraction(1, columns[-1].denominator),
+        ]
+    )
+    total = sum(
+        weight * column.numerators for weight, column in zip(weights.numerators, columns, strict=True)
+    )
+    return Exact(np.asarray(total), weights.denominator)
+
+
 class QRFit:
     def __init__(self, design: Floats, response: Floats) -> None:
         # Scaling to unit columns keeps a column of large numbers from swamping the others.
@@ -84,6 +101,10 @@ class QRFit:
     def inverse(self) -> Floats:
         root = np.linalg.inv(self._triangle) / self._scale[:, None]
         return np.asarray(root @ root.T)
+
+    def variance_factor(self, case: Floats) -> float:
+        """x′(X′X)⁻¹x, without forming the inverse."""
+        return float((np.linalg.solve(self._triangle.T, case / self._scale) ** 2).sum())
 
     @cached_property
     def leverages(self) -> Floats:

@@ -18,6 +18,8 @@ Shape = tuple[str, str]
 SCALAR: Shape = ("1", "1")
 DOT = "."
 """Stands for an index that has been summed or averaged out."""
+WITHOUT = "()"
+"""The label of a symbol whose last index is a case that is left out, and is printed in brackets."""
 
 
 class Expr:
@@ -206,7 +208,7 @@ class Group(Expr):
 class Call(Expr):
     """A named function.
 
-    Of one scalar: exp, log, log10, log2, sqrt, abs, sin, cos. Of a matrix: tr, det.
+    Of one scalar: exp, log, log10, log2, sqrt, abs, sin, cos, arctan. Of a matrix: tr, det.
     Quantiles, with the probability first: z, t, F, chi2. Of an estimate: s and s2, its standard error
     and estimated variance. P is the probability of a relation on a law: N, t_law, F_law, chi2_law.
     """

@@ -37,8 +37,9 @@ def command(arguments: argparse.Namespace) -> int:
 
     output = arguments.output
     chosen = render.chosen_format(arguments.format, output)
-    if output and arguments.data and Path(output).resolve() == Path(arguments.data).resolve():
-        raise InputError(f"The output would overwrite the data file '{arguments.data}'.")
+    for data in (arguments.data, arguments.holdout):
+        if output and data and Path(output).resolve() == Path(data).resolve():
+            raise InputError(f"The output would overwrite the data file '{data}'.")
     options: Any = {name: getattr(arguments, name) for name in OPTIONS}
     solution = solve(arguments.topic, arguments.model, data=arguments.data, **options)
     if output:

@@ -68,6 +68,9 @@ def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
         fills[name] = listed(
             [tree.equal(_symbol(key), figure(key, value, name).typed) for key, value in values]
         )
+    if "holdout" in options:
+        held = options["holdout"]
+        fills["holdout"] = (held.name if isinstance(held, Data) else f"a fraction {held} of the rows",)
     if "at" in options:
         fills["at"] = listed([f"{name} is {value}" for name, value in pairs(options["at"], "at").items()])
     for name, label in (("null", s.NULL), ("alternative", s.ALTERNATIVE)):

@@ -19,6 +19,7 @@ from derive.model.regression import Regression
 from derive.model.sample import Sample, complete_rows
 from derive.model.setting import Setting
 from derive.model.values import Assignments, pairs
+from numeric.deletion import deletable_rows
 from numeric.errors import InputError
 from numeric.fit import ExactFit, QRFit, spanning_rows
 from numeric.routes import Routes
@@ -43,6 +44,8 @@ class Problem:
     """How many levels a factor has where there are no data."""
     has_group_figures: bool = False
     """--given may hold each of two groups' size, mean and standard deviation."""
+    deletes_cases: bool = False
+    """The algebra divides by each leverage and by 1 less it, so the witness's rows must allow that."""
 
     @cached_property
     def typed(self) -> Typed:
@@ -116,7 +119,9 @@ class Problem:
         model, length = sample.model, len(sample.table)
         count = max(_WITNESS_ROWS, model.p + 8)
         rows = list(range(min(length, count)))
-        if model.is_linear and length > count:
+        if self.deletes_cases:
+            rows = deletable_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
+        elif model.is_linear and length > count:
             rows = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
         values: dict[Expr, Any] = {family: column.take(rows) for family, column in sample.data.items()}
         values |= {s.N: len(rows), s.P: model.p}

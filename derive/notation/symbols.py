@@ -17,7 +17,7 @@ from derive.notation.boxes import (
     literal,
     row,
 )
-from numeric.tree import DOT, SCALAR, Sym
+from numeric.tree import DOT, SCALAR, WITHOUT, Sym
 
 _NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon "
@@ -72,6 +72,8 @@ def subscript(indices: tuple[str, ...], label: str = "") -> Box:
     """X_{i1}, but X_{i,12} and X_{12,1}, where the digits would run together."""
     boxes = [Glyph(r"\cdot", ".", 0.3) if index == DOT else _label(index) for index in indices]
     long_index = any(len(index) > 1 for index in indices)
+    if label == WITHOUT and boxes:
+        return row(joined(boxes[:-1], literal("")), _label(f"({indices[-1]})"))
     if label.startswith("("):
         return row(joined(boxes, literal("," * long_index)), _label(label))
     long_label = re.match(r"\d\d|[^\W\d]{3}", label) is not None and not _is_greek(label)

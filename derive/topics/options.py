@@ -1,5 +1,6 @@
 """The options of `derive solve`. Each has one name on the command line, in an exam file and in Python."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple, TypedDict
 
@@ -41,7 +42,7 @@ class Options(TypedDict, total=False):
 
 
 class Option(NamedTuple):
-    kind: Literal["text", "names", "pairs", "probability", "count", "flag"]
+    kind: Literal["text", "names", "pairs", "probability", "count", "flag", "rows"]
     help: str
     choices: tuple[str, ...] = ()
 
@@ -69,7 +70,7 @@ OPTIONS = {
     "direction": Option("text", "how to search (default: both)", ("both", "forward", "backward")),
     "enter": Option("probability", "the P-value below which a term enters (default: 0.10)"),
     "remove": Option("probability", "the P-value above which a term leaves (default: 0.15)"),
-    "holdout": Option("text", "a file of further rows, or the fraction of the rows to hold out"),
+    "holdout": Option("rows", "a file of further rows, or the fraction of the rows to hold out"),
     "leaves": Option("count", "how many leaves to grow (default: 3)"),
     "start": Option("pairs", 'starting values: "g0=56, g1=-0.04"'),
     "runs": Option("count", "how many data sets to simulate"),
@@ -104,6 +105,8 @@ def _converted(name: str, value: object) -> Any:
             raise InputError(f"--{name} cannot be '{value}'. {suggestion(value, option.choices)}")
         case ("text" | "names" | "pairs", str()) | ("pairs", Mapping()) | ("flag", bool()):
             return value
+        case "rows", _:
+            return _fraction_or_data(name, value)
         case "names", list() | tuple():
             return [str(item) for item in value]
         case "text", int() | float():
@@ -118,6 +121,18 @@ def _converted(name: str, value: object) -> Any:
         "flag": "true or false",
     }
     raise InputError(f"--{name} must be {wanted.get(option.kind, 'text')}, not {value!r}.")
+
+
+def _fraction_or_data(name: str, value: object) -> object:
+    """A float for a share of the rows. Anything else is data, which `load_table` judges."""
+    is_number = isinstance(value, str) and re.fullmatch(r"[-+.,%\d\s]*(e-?\d+)?", value)
+    if not (is_number or isinstance(value, int | float)):
+        return value
+    if not 0 < (share := _number(str(value))) < 1:
+        raise InputError(
+            f"--{name} must be a data file, or a fraction between 0 and 1 such as 0.25, not {value!r}."
+        )
+    return share
 
 
 def _number(value: str | float) -> float:

@@ -19,6 +19,10 @@ def largest_first(values: Numbers) -> list[int]:
     return list(np.argsort(-np.abs(np.asarray(values, dtype=float)), kind="stable").tolist())
 
 
+def shown_rows(count: int, important: Iterable[int]) -> Sequence[int]:
+    return range(count) if count <= _LONGEST_WHOLE else sorted(islice(important, MOST_ROWS_SHOWN))
+
+
 def case_table(
     page: Page,
     header: Sequence[Cell],
@@ -34,7 +38,7 @@ def case_table(
 
     `which` describes those, to follow "These are the 20 cases": "with the largest residuals".
     """
-    shown = range(count) if count <= _LONGEST_WHOLE else sorted(islice(important, MOST_ROWS_SHOWN))
+    shown = shown_rows(count, important)
     note = text(
         "These are the {} {} {}. The other {} are left out.",
         len(shown),

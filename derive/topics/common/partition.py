@@ -115,12 +115,19 @@ class ColumnFits:
         # The triangle of a QR factorization has the same lengths and angles as the columns themselves.
         self._triangles = [np.asarray(np.linalg.qr(table, mode="r")) for table in tables]
 
+    def places(self, regression: Regression) -> list[int]:
+        """Of its regressors and, last, its response among the model's."""
+        return [self._columns.index(x) for x in (*regression.regressors, regression.response)]
+
+    def exact(self, regression: Regression) -> ExactFit:
+        places = self.places(regression)
+        return ExactFit([[self._products[row][column] for column in places] for row in places])
+
     def record(self, regression: Regression) -> None:
         routes = self._work.calculator.routes
         if regression.sse in routes:
             return
-        places = [self._columns.index(x) for x in (*regression.regressors, regression.response)]
-        exact = ExactFit([[self._products[row][column] for column in places] for row in places])
+        places, exact = self.places(regression), self.exact(regression)
         runs = [QRFit(triangle[:, places[:-1]], triangle[:, places[-1]]) for triangle in self._triangles]
         for at, estimate in enumerate(regression.estimates):
             routes.record(estimate, exact.coefficients[at], [run.coefficients[at] for run in runs])

@@ -1,0 +1,239 @@
+"""The best subsets of each size, by R², adjusted R², MSE, Cp, AIC, SBC and PRESS."""
+
+import math
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from derive.document import Bullets, Figure, listed, text
+from derive.model import symbols as s
+from derive.model.problem import Problem
+from derive.model.terms import Term
+from derive.notation.numbers import number
+from derive.notation.plain import plain
+from derive.plots import Layer, Line, Plot, Points
+from derive.steps.page import Cell
+from derive.topics.common.candidates import Candidates, is_within, require_candidates
+from derive.topics.common.deletion import Deletions
+from derive.topics.common.opening import Worked, finish
+from numeric.deletion import FullLeverage
+from numeric.errors import InputError
+from numeric.exact import Floats
+from numeric.subsets import every_sse
+from numeric.tree import Sym, as_expr, call, substitute
+
+MOST_TERMS = 18
+_MOST_SIZES_WITH_RUNNERS_UP, _MOST_TIES, _MOST_POINTS_OF_A_SIZE = 9, 8, 30
+_SIZE, _SSE = Sym("q"), Sym("SSE", "q")
+_SYMBOLS = {
+    "r2": s.R2.but(label="q"),
+    "adjusted_r2": s.R2.but(label="a,q"),
+    "mse": s.MSE.but(label="q"),
+    "cp": Sym("C", "p"),
+    "aic": Sym("AIC"),
+    "sbc": Sym("SBC"),
+    "press": Sym("PRESS"),
+}
+
+
+class _Scored(NamedTuple):
+    terms: tuple[Term, ...]
+    size: int
+    scores: dict[str, Any]
+    """Fractions where a criterion is rational, so that a tie is a true tie. PRESS may be None."""
+
+
+def solve(problem: Problem) -> Worked:
+    model = require_candidates(problem, "Comparing subsets")
+    if len(model.terms) > MOST_TERMS:
+        raise InputError(
+            f"The model has {len(model.terms)} candidate terms, and the limit for best-subsets is "
+            f"{MOST_TERMS}. Leave some out, or use stepwise."
+        )
+    candidates = Candidates(problem)
+    _criteria(candidates)
+    search = _Search(candidates, problem)
+    shown = search.best_of_each_size()
+    _table(candidates, shown, len(search.masks))
+    by_cp, by_r2 = (min(shown, key=lambda x: x.scores[name]) for name in ("cp", "mse"))
+    search.plot(by_cp)
+    _choice(candidates, shown, by_cp)
+    answers = {
+        "best_cp": candidates.names(by_cp.terms),
+        "best_adjusted_r2": candidates.names(by_r2.terms),
+        "cp": float(by_cp.scores["cp"]),
+        "subsets": [
+            {"terms": candidates.names(x.terms), "p": x.size}
+            | {name: None if value is None else float(value) for name, value in x.scores.items()}
+            for x in shown
+        ],
+    }
+    return finish(candidates.work, "Best subsets", answers)
+
+
+def _criteria(candidates: Candidates) -> None:
+    work, total, has_intercept = candidates.work, candidates.sse_symbol(()), candidates.model.intercept
+    freedom, mse, cp = s.N - 1 if has_intercept else s.N, _SYMBOLS["mse"], _SYMBOLS["cp"]
+    work.section("The criteria")
+    work.say(
+        "Let a subset have {} parameters and the error sum of squares {}. The fit with every "
+        "candidate has {} "
+        "parameters and the mean square {}.",
+        _SIZE, _SSE, s.P, s.MSE,
+    )  # fmt: skip
+    work.define(_SYMBOLS["r2"], 1 - _SSE / total, "never falls as terms are added")
+    work.define(mse, _SSE / (s.N - _SIZE), "the subset's mean square")
+    adjusted = 1 - (freedom / (s.N - _SIZE)) * (_SSE / total)
+    chain = work.define(_SYMBOLS["adjusted_r2"], adjusted, "adjusted for the size")
+    chain.to(1 - mse / (total / freedom), text("so it is largest where {} is least", mse))
+    mallows = _SSE / s.MSE - (s.N - 2 * _SIZE)
+    chain = work.define(cp, mallows, "Mallows's criterion")
+    chain.to(
+        _SIZE + (s.N - _SIZE) * (mse / s.MSE - 1), text("near {} if the subset leaves out nothing", _SIZE)
+    )
+    work.prove(substitute(mallows, {_SSE: s.SSE, _SIZE: s.P}), s.P, "so the full fit's value says nothing")
+    misfit = s.N * call("log", _SSE / s.N)
+    work.define(_SYMBOLS["aic"], misfit + 2 * _SIZE, "Akaike's criterion")
+    work.define(_SYMBOLS["sbc"], misfit + _SIZE * call("log", s.N), "Schwarz's criterion")
+    work.say(
+        "For a given {}, each of these is best where {} is least, so only that is searched. "
+        "PRESS, the sum of "
+        "the squared deleted residuals, is then found for the subsets shown.",
+        _SIZE, _SSE,
+    )  # fmt: skip
+    work.show(s.N, total, s.MSE, digits=5)
+
+
+class _Search:
+    """Every subset's SSE in floats. The leaders of each size are then fitted exactly."""
+
+    def __init__(self, candidates: Candidates, problem: Problem) -> None:
+        model, self.candidates = problem.model, candidates
+        self.routes = candidates.work.calculator.routes
+        self.tables = self.routes.float_tables(model.regression.design, model.response)
+        self.columns = [*problem.sample.regressors, self.routes.column(model.response, candidates.count)]
+        fixed, *places = (
+            [at for at, p in enumerate(model.parameters) if p.term == term] for term in (None, *model.terms)
+        )
+        masks = np.arange(not fixed, 2 ** len(places))
+        for outer_at, outer in enumerate(model.terms):
+            for inner_at, inner in enumerate(model.terms):
+                if _needs(outer, inner):
+                    masks = masks[masks >> outer_at & 1 <= masks >> inner_at & 1]
+        self.masks, self.sse = masks, every_sse(self.tables[0], fixed, places)[masks]
+        self.sizes = np.sum([len(own) * (masks >> at & 1) for at, own in enumerate(places)], 0) + len(fixed)
+        order = np.lexsort((self.sse, self.sizes))
+        self.ranked = np.split(order, np.flatnonzero(np.diff(self.sizes[order])) + 1)
+
+    def best_of_each_size(self) -> list[_Scored]:
+        count, shown = 1 + (len(self.ranked) <= _MOST_SIZES_WITH_RUNNERS_UP), list[_Scored]()
+        for ranked in self.ranked:
+            last = self.sse[ranked[:count][-1]]
+            close = sorted(ranked[self.sse[ranked] <= last * (1 + 1e-9)])[:_MOST_TIES]
+            subsets = map(self._confirmed, sorted({*close, *ranked[:count]}))
+            shown += map(self._scored, sorted(subsets, key=self.candidates.sse)[:count])
+        return shown
+
+    def _confirmed(self, at: int) -> tuple[Term, ...]:
+        terms = tuple(x for bit, x in enumerate(self.candidates.model.terms) if self.masks[at] >> bit & 1)
+        self.routes.confirm(
+            self.sse[at], [run.item() for run in self.routes.floats(self.candidates.regression(terms).sse)]
+        )
+        return terms
+
+    def _scored(self, terms: tuple[Term, ...]) -> _Scored:
+        own = self.candidates
+        n, size, sse, total = own.count, own.size(terms), own.sse(terms), own.sse(())
+        mse, misfit = sse / (n - size), n * math.log(sse / n)
+        scores = {
+            "r2": 1 - sse / total,
+            "adjusted_r2": 1 - mse / (total / (n - own.size(()))),
+            "mse": mse,
+            "cp": _mallows(sse, own.work.value(s.MSE), n, size),
+            "aic": misfit + 2 * size,
+            "sbc": misfit + size * math.log(n),
+            "press": self._press(terms),
+        }
+        return _Scored(terms, size, scores)
+
+    def _press(self, terms: tuple[Term, ...]) -> float | None:
+        fits, regression = self.candidates.fits, self.candidates.regression(terms)
+        places = fits.places(regression)
+        columns, tables = [self.columns[at] for at in places], [table[:, places] for table in self.tables]
+        try:
+            deletions = Deletions(self.routes, fits.exact(regression), columns, tables)
+        except FullLeverage:
+            return None
+        return deletions.press([int(np.abs(deletions.found.error).argmax())])[0]
+
+    def plot(self, best: _Scored) -> None:
+        own = self.candidates
+        drawn = np.concatenate([ranked[:_MOST_POINTS_OF_A_SIZE] for ranked in self.ranked])
+        sizes = self.sizes[drawn]
+        cp: Floats = _mallows(self.sse[drawn], float(own.work.value(s.MSE)), own.count, sizes)
+        is_low, ends, least = cp <= 3 * own.model.p, [sizes.min(), sizes.max()], float(best.scores["cp"])
+        layers: list[Layer] = [
+            Line(ends, ends, "Cp = number of parameters", 3),
+            Points(sizes[is_low], cp[is_low], "a subset", 1),
+            Points([best.size], [least], "the least Cp"),
+        ]
+        caption = text(
+            "{} against the number of parameters, for the best subsets with a value of at most {}. A subset "
+            "near or below the line shows little bias.",
+            _SYMBOLS["cp"], 3 * own.model.p,
+        )  # fmt: skip
+        axis = Sym("C", "p")
+        own.work.add(Figure((Plot("Number of parameters", plain(axis), layers, (axis,)),), caption))
+
+
+def _mallows(sse: Any, full_mse: Fraction | float, count: int, size: Any) -> Any:
+    return sse / full_mse - (count - 2 * size)
+
+
+def _needs(outer: Term, inner: Term) -> bool:
+    """Without the inner term, the outer one's columns would depend on a factor's reference level."""
+    return bool(outer.factors) and is_within(inner, outer)
+
+
+def _table(candidates: Candidates, shown: list[_Scored], count: int) -> None:
+    work, terms = candidates.work, candidates.model.terms
+    work.section("The best subsets of each size")
+    if any(_needs(outer, inner) for outer in terms for inner in terms):
+        work.say("An interaction with a factor is taken only with the terms that it contains.")
+    letters = {term: chr(ord("A") + at) for at, term in enumerate(terms)}
+    work.say("The terms are {}.", listed([f"{letter} for {term.name}" for term, letter in letters.items()]))
+    rows: list[list[Cell]] = [
+        [
+            str(x.size),
+            "".join(letters[term] for term in x.terms) or "none",
+            *("undefined" if value is None else number(value) for value in x.scores.values()),
+        ]
+        for x in shown
+    ]
+    note = f"All {count:,} subsets were searched."
+    note += f" The other {count - len(shown):,} are left out." * (count > len(shown))
+    note += " PRESS is undefined where a case has leverage 1." * any(x.scores["press"] is None for x in shown)
+    work.table((_SIZE, "Terms", *_SYMBOLS.values()), rows, "rl" + "r" * len(_SYMBOLS), (note,))
+
+
+def _choice(candidates: Candidates, shown: list[_Scored], best: _Scored) -> None:
+    work, items = candidates.work, []
+    work.section("The choice")
+    for name, opening in (
+        ("cp", text("The least {}", _SYMBOLS["cp"])),
+        ("mse", text("The largest {}", _SYMBOLS["adjusted_r2"])),
+        ("aic", text("The least AIC")),
+        ("sbc", text("The least SBC")),
+        ("press", text("Of those shown, the least PRESS")),
+    ):
+        if defined := [x for x in shown if x.scores[name] is not None]:
+            names = candidates.names(min(defined, key=lambda x: x.scores[name]).terms)
+            items.append(text("{}: {}.", opening, listed(list(names)) or "no term"))
+    work.add(Bullets(tuple(items)))
+    work.say("For the first of these, with {} parameter{}:", best.size, "s" * (best.size > 1))
+    sse = candidates.sse_symbol(best.terms)
+    work.chain(sse / s.MSE - (s.N - 2 * as_expr(best.size))).evaluate(text("its {}", _SYMBOLS["cp"]))
+    work.box()
+    work.say("Its fit of {} is:", candidates.model.response_name)
+    candidates.show_fit(best.terms)

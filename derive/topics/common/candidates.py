@@ -1,0 +1,80 @@
+"""A model's terms as candidates for a smaller model. Each enters or leaves with all its columns."""
+
+from collections.abc import Collection
+from fractions import Fraction
+
+from derive.document import text
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.regression import Regression
+from derive.model.subsets import subset_fit
+from derive.model.terms import Term
+from derive.steps.work import Work
+from derive.topics.common.decision import require_error
+from derive.topics.common.opening import begin
+from derive.topics.common.partition import ColumnFits
+from numeric.errors import InputError
+from numeric.tree import Sym
+
+Subset = Collection[Term]
+
+
+def require_candidates(problem: Problem, why: str) -> Model:
+    model = problem.require_linear()
+    problem.require_data(why)
+    if not model.terms:
+        raise InputError(f"{why} needs terms to choose among, and the model has none.")
+    if not model.intercept and sum(len(term.factors) == len(term.parts) for term in model.terms) > 1:
+        raise InputError(
+            "Without an intercept the first factor stands in for it, so the factors cannot enter and leave "
+            "on equal terms. Give the model an intercept."
+        )
+    return model
+
+
+def is_within(inner: Term, outer: Term) -> bool:
+    """As a main effect is within its interaction."""
+    return inner.key < outer.key
+
+
+class Candidates:
+    def __init__(self, problem: Problem) -> None:
+        self.model, self.count = problem.model, len(problem.sample.table)
+        self.work: Work = begin(problem, "The candidates")
+        require_error(self.work)
+        wide = any(len(self.model.of_term(term)) > 1 for term in self.model.terms)
+        self.work.say(
+            "Its terms are the candidates.{}{}",
+            " The intercept is in every fit." * bool(self.model.intercept),
+            " A factor enters and leaves whole, with all its columns." * wide,
+        )
+        self.fits = ColumnFits(self.work, problem)
+
+    def regression(self, subset: Subset) -> Regression:
+        regression = subset_fit(self.model, [p for p in self.model.slopes if p.term in subset])
+        self.fits.record(regression)
+        return regression
+
+    def sse_symbol(self, subset: Subset) -> Sym:
+        return self.regression(subset).sse if subset else s.SSTO if self.model.intercept else s.SSTOU
+
+    def sse(self, subset: Subset) -> Fraction:
+        return self.work.value(self.sse_symbol(subset))
+
+    def size(self, subset: Subset) -> int:
+        """The number of parameters."""
+        return sum(p.term is None or p.term in subset for p in self.model.parameters)
+
+    def names(self, subset: Subset) -> list[str]:
+        return [term.name for term in self.model.terms if term in subset]
+
+    def show_fit(self, subset: Subset) -> None:
+        kept = [p for p in self.model.parameters if p.term is None or p.term in subset]
+        if kept:
+            pairs = zip(kept, self.regression(subset).estimates, strict=True)
+            rows = [(p.label, self.work.number(estimate, 5)) for p, estimate in pairs]
+            note = text(
+                "The same data chose the terms, so this fit's P-values and intervals would flatter it."
+            )
+            self.work.table(("Term", "Estimate"), rows, "lr", note)

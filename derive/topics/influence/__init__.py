@@ -1,0 +1,26 @@
+"""Leverage, deleted residuals, DFFITS, Cook's distance and DFBETAS, all from the one full fit."""
+
+from dataclasses import replace
+
+from derive.model.problem import Problem
+from derive.topics.common.deletion import begin_deleting
+from derive.topics.common.opening import Worked, finish
+from derive.topics.influence import findings, identities
+from numeric.errors import InputError
+
+
+def solve(problem: Problem, *, case: int | None = None, alpha: float = 0.05) -> Worked:
+    problem = replace(problem, deletes_cases=True)
+    model = problem.require_linear()
+    if problem.given is not None or case is not None:
+        problem.require_data("Measuring a case's influence")
+    if problem.table is not None and (count := len(problem.sample.table)) < model.p + 2:
+        raise InputError(
+            f"A fit without one case needs a degree of freedom for its variance, so {model.p} parameters "
+            f"need at least {model.p + 2} rows, and {problem.table.name} has {count} complete rows."
+        )
+    work = begin_deleting(problem)
+    # The numbers come first, since they refuse the data on which an identity would divide by zero.
+    measured = findings.Findings(work, problem, case) if work.has_data else None
+    identities.derive(work, model)
+    return finish(work, "Leverage and influence", measured.report(alpha) if measured else {})

@@ -1,0 +1,191 @@
+"""Stepwise selection: every round's partial F tests, and the reason for its decision."""
+
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from derive.document import listed, text
+from derive.model import symbols as s
+from derive.model.problem import Problem
+from derive.model.terms import Term
+from derive.notation.numbers import number, words
+from derive.steps.work import Work
+from derive.topics.common.candidates import Candidates, is_within, require_candidates
+from derive.topics.common.decision import decimal
+from derive.topics.common.opening import Worked, finish
+from numeric.distributions import upper_tail
+from numeric.errors import InputError
+from numeric.tree import Relation, as_expr, call
+
+_MOST_TERMS = 40
+
+
+class _Test(NamedTuple):
+    """Of one term, beside the `others`."""
+
+    term: Term
+    others: frozenset[Term]
+    reduced: Fraction
+    full: Fraction
+    freedom: tuple[int, int]
+
+    @property
+    def f(self) -> Fraction:
+        return (self.reduced - self.full) / self.freedom[0] / (self.full / self.freedom[1])
+
+    @property
+    def p_value(self) -> float:
+        return upper_tail("F", float(self.f), *self.freedom)
+
+    @property
+    def weakness(self) -> tuple[float, Fraction]:
+        """F decides between P-values that are too small to tell apart."""
+        return self.p_value, -self.f
+
+
+def solve(problem: Problem, *, direction: str = "both", enter: float = 0.10, remove: float = 0.15) -> Worked:
+    model = require_candidates(problem, "Stepwise selection")
+    if direction == "both" and enter > remove:
+        raise InputError(
+            f"--enter {enter} is above --remove {remove}, so a term could enter and leave again for ever. "
+            "Make --enter at most --remove."
+        )
+    if len(model.terms) > _MOST_TERMS:
+        raise InputError(
+            f"The model has {len(model.terms)} terms, and the limit for stepwise is {_MOST_TERMS}."
+        )
+    candidates = Candidates(problem)
+    _rules(candidates, direction, enter, remove)
+    search = _Search(candidates, frozenset(model.terms if direction == "backward" else ()))
+    if direction == "backward":
+        while search.drop(remove):
+            pass
+    else:
+        while search.add(enter):
+            while direction == "both" and len(search.current) > 1 and search.drop(remove):
+                pass
+    work, selected = candidates.work, candidates.names(search.current)
+    work.section("The model selected")
+    work.say(
+        "To predict {}, the search selects {}.", model.response_name, listed(list(selected)) or "no term"
+    )
+    candidates.show_fit(search.current)
+    return finish(work, "Stepwise regression", {"selected": selected, "rounds": search.rounds})
+
+
+def _rules(candidates: Candidates, direction: str, enter: float, remove: float) -> None:
+    work, terms = candidates.work, candidates.model.terms
+    work.section("The test and the rules")
+    work.say(
+        "Each test compares a full fit F, which has the term, with a reduced fit R, which lacks only it."
+    )
+    width = s.DF_REDUCED - s.DF_FULL
+    chain = work.define(
+        s.F_STAR, ((s.SSE_REDUCED - s.SSE_FULL) / width) / (s.SSE_FULL / s.DF_FULL), "the partial F statistic"
+    )
+    chain.to(
+        (s.DF_FULL / width) * (s.SSE_REDUCED / s.SSE_FULL - 1), "it grows with the ratio of the two sums"
+    )
+    work.cite(
+        Relation(s.F_STAR, "~", call("F_law", width, s.DF_FULL)),
+        "if the term's parameters are zero, with normal errors (Cochran's theorem)",
+    )
+    adding = (
+        "Start with no term. The term with the smallest P-value enters if that is below "
+        f"{words(decimal(enter))}."
+    )
+    dropping = f"the term with the largest P-value leaves if that is above {words(decimal(remove))}."
+    rule = {
+        "forward": adding,
+        "backward": f"Start with every term. In each round {dropping}",
+        "both": f"{adding} After each entry the terms in the model are tested again, and {dropping}",
+    }[direction]
+    has_order = any(is_within(inner, outer) for inner in terms for outer in terms)
+    work.say(
+        "{}{}", rule, " An interaction is in the model only with the terms that it contains." * has_order
+    )
+
+
+class _Search:
+    def __init__(self, candidates: Candidates, start: frozenset[Term]) -> None:
+        self.candidates, self.terms, self.current = candidates, candidates.model.terms, start
+        self.work: Work = candidates.work
+        self.rounds: list[dict[str, Any]] = []
+        self._visited = {start}
+
+    def add(self, level: float) -> bool:
+        outside = [term for term in self.terms if term not in self.current]
+        tests = self._round(
+            "Try adding a term", [x for x in outside if not any(is_within(y, x) for y in outside)]
+        )
+        if not tests:
+            return False
+        best = min(tests, key=lambda test: test.weakness)
+        return self._decide(best, best.p_value < level, level, ("smallest", "below", "enters"))
+
+    def drop(self, level: float) -> bool:
+        inside = [term for term in self.terms if term in self.current]
+        tests = self._round(
+            "Try dropping a term", [x for x in inside if not any(is_within(x, y) for y in inside)]
+        )
+        if not tests:
+            return False
+        worst = max(tests, key=lambda test: test.weakness)
+        return self._decide(worst, worst.p_value > level, level, ("largest", "above", "leaves"))
+
+    def _round(self, title: str, terms: list[Term]) -> list[_Test]:
+        if not terms:
+            return []
+        tests = list(map(self._test, terms))
+        self.rounds.append({"p_values": {test.term.name: test.p_value for test in tests}})
+        self.work.section("{}", title)
+        self.work.say("The model holds {}.", listed(list(self.candidates.names(self.current))) or "no term")
+        rows = [
+            (
+                x.term.name,
+                number(x.reduced),
+                number(x.full),
+                "{}, {}".format(*x.freedom),
+                number(x.f),
+                _p_value(x),
+            )
+            for x in tests
+        ]
+        self.work.table(("Term", s.SSE_REDUCED, s.SSE_FULL, "df", s.F_STAR, "P-value"), rows, "lrrrrr")
+        return tests
+
+    def _test(self, term: Term) -> _Test:
+        own, others = self.candidates, self.current - {term}
+        freedom = len(own.model.of_term(term)), own.count - own.size(others | {term})
+        return _Test(term, others, own.sse(others), own.sse(others | {term}), freedom)
+
+    def _decide(self, test: _Test, is_met: bool, level: float, wording: tuple[str, str, str]) -> bool:
+        (extreme, side, verb), name, after = wording, test.term.name, self.current ^ {test.term}
+        if not self.candidates.model.is_large:
+            reduced, full = map(self.candidates.sse_symbol, (test.others, test.others | {test.term}))
+            gain = reduced - full if test.freedom[0] == 1 else (reduced - full) / test.freedom[0]
+            self.work.chain(gain / (full / as_expr(test.freedom[1]))).evaluate(
+                text("{} for {}", s.F_STAR, name)
+            )
+        # Terms of different widths can lead in a circle even when enter ≤ remove.
+        is_circle = is_met and after in self._visited
+        outcome = (
+            "But the search has already been at the model that would result, so nothing changes."
+            if is_circle
+            else f"So {name} {verb}."
+            if is_met
+            else f"So no term {verb}."
+        )
+        self.work.say(
+            "The {} P-value is that of {}, and it is {}{} {}. {}",
+            extreme, name, "not " * (not is_met), side, words(decimal(level)), outcome,
+        )  # fmt: skip
+        moves = is_met and not is_circle
+        self.rounds[-1][verb] = name if moves else None
+        if moves:
+            self.current = after
+            self._visited.add(after)
+        return moves
+
+
+def _p_value(test: _Test) -> str:
+    return "< 0.0001" if test.p_value < 1e-4 else words(test.p_value)
