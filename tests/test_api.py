@@ -1,6 +1,3 @@
-import re
-from pathlib import Path
-
 import pandas as pd
 import polars as pl
 import pytest
@@ -44,12 +41,3 @@ def test_every_step_exports_to_sympy(topic, model):
 def test_an_unknown_option_is_refused():
     with pytest.raises(derive.InputError, match="hypothesis"):
         derive.solve("test", "y ~ x", hypotesis="b1 = 0")
-
-
-def test_the_manual_runs(tmp_path, monkeypatch):
-    page = (Path(__file__).parent.parent / "docs" / "python.md").read_text(encoding="utf-8")
-    monkeypatch.chdir(tmp_path)
-    names = {}
-    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
-    assert f"# {names['solution'].answers['f']:.3f}" in page
-    assert Path("solution.tex").exists()

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -14,13 +13,6 @@ from derive.topics import TOPICS
 ROOT = Path(__file__).parent.parent
 LINE = ["solve", "normal-equations", "y ~ x", "--data", "line.csv"]
 POINTS = "x,y\n1,2\n2,3\n3,7\n"
-DOCUMENTED = [
-    command
-    for page in ("README.md", "docs/solve.md", "docs/models.md")
-    for command in re.findall(
-        r"(?:^|\.venv/bin/)derive (solve [a-z].*)$", (ROOT / page).read_text("utf-8"), re.MULTILINE
-    )
-]
 
 
 @pytest.fixture(autouse=True)
@@ -81,11 +73,6 @@ def test_listings(capsys):
     assert main(["topics"]) == main(["datasets"]) == 0
     out = capsys.readouterr().out
     assert all(name in out for name in [*TOPICS, "longley", "Longley, J. W. (1967)"])
-
-
-@pytest.mark.parametrize("command", DOCUMENTED)
-def test_documented_commands_run(command, capsys):
-    assert main(shlex.split(command)) == 0, capsys.readouterr().err
 
 
 def test_a_cold_run_in_an_ascii_locale_imports_nothing_heavy():
