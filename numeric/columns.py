@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable
 from functools import reduce
 
+import flint
 import numpy as np
 
 from numeric import balls, tree
@@ -37,6 +38,8 @@ def evaluate(expr: Expr, leaf: Callable[[Expr], Exact]) -> Exact:
         match node:
             case tree.Num():
                 return Exact.of([node.value])
+            case tree.Sym("pi", "", ()):
+                return _rounded(node, lambda _: flint.arb.pi(), Exact.of([0]))
             case tree.Group(inner):
                 return of(inner)
             case tree.Neg(operand):

@@ -36,7 +36,7 @@ class Function:
     `reciprocal` occurs only in a Total.
     """
 
-    name: Literal["exp", "log", "sqrt", "step", "parity", "reciprocal", "sin", "cos"]
+    name: Literal["exp", "log", "sqrt", "step", "parity", "reciprocal", "sin", "cos", "arctan"]
     argument: Rational
 
 

@@ -41,6 +41,8 @@ def _slope(field: Field, function: Function) -> Rational:
             return field.value(Function("cos", function.argument))
         case "cos":
             return -field.value(Function("sin", function.argument))
+        case "arctan":
+            return ONE / (ONE + function.argument**2)
     raise NoProof(f"{function.name} has no derivative")
 
 

@@ -161,6 +161,8 @@ class Functions:
                 return ONE / argument
             case "step" if argument.value is not None:
                 return ONE if argument.value > 0 else ZERO
-            case "step" | "parity" | "sin" | "cos":
+            case "sin" | "cos" | "arctan" if argument and argument.factor()[0] < 0:
+                return self.apply(name, -argument) * (1 if name == "cos" else -1)
+            case "step" | "parity" | "sin" | "cos" | "arctan":
                 return self._field.value(Function(name, argument))
         raise NoProof(f"no rule for {name}")

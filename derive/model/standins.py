@@ -6,7 +6,7 @@ from itertools import product
 from math import prod
 from random import Random
 
-from derive.model.building import Typed
+from derive.model.building import PI_NAMES, Typed
 from derive.model.parameters import looks_like_parameter
 from derive.model.terms import MOST_PARAMETERS, bare, columns_in
 from derive.notation.formula import EVERY_COLUMN
@@ -32,8 +32,8 @@ def predictors_of(typed: Typed) -> list[str]:
     if not typed.is_equation:
         return names
     named_x = [name for name in names if re.fullmatch(r"[xXzt]_?[0-9]*", name)]
-    errors = ("e", "eps", "epsilon", "ε", "error")
-    return named_x or [name for name in names if not looks_like_parameter(name) and name not in errors]
+    others = ("e", "eps", "epsilon", "ε", "error", *PI_NAMES)
+    return named_x or [name for name in names if not looks_like_parameter(name) and name not in others]
 
 
 def factors_of(typed: Typed) -> list[str]:

@@ -255,6 +255,8 @@ class Layout:
         if name in ("exp", "log", "log10", "log2", "sin", "cos", "det"):
             function = b.Glyph(f"\\{name[:3]}", name[:3], 1.7)
             function = b.Script(function, literal(name[3:])) if name[3:] else function
+        elif name == "arctan":
+            function = b.Glyph("\\arctan", name, 3.2)
         fence = inside if isinstance(arguments[0], t.Group) and len(arguments) == 1 else bracketed(inside)
         return Form(row(function, fence), Rank.COMPOUND)
 

@@ -17,6 +17,7 @@ _FUNCTIONS = {
     "log": sympy.log,
     "sin": sympy.sin,
     "cos": sympy.cos,
+    "arctan": sympy.atan,
     "abs": sympy.Abs,
     "sign": sympy.sign,
 }

@@ -223,10 +223,13 @@ class Evaluator:
         if isinstance(self, _Moved) and isinstance(self.arithmetic.step, complex):
             raise Unsupported("an imaginary step gives only a first derivative")
         at, sides = self.of(variable), []
-        for step in (self.arithmetic.step, -self.arithmetic.step):
+        # A tiny parameter multiplies something huge, so its step must be as much smaller.
+        size = abs(complex(at.data.item())) if at.data.size == 1 else 1.0
+        unit = 2.0 ** int(np.log2(size)) if 1e-30 < size < 1e-4 else 1
+        for step in (self.arithmetic.step * unit, -self.arithmetic.step * unit):
             moved = at.data + np.eye(at.shape[0], dtype=int)[:, [row]] * step
             sides.append(_Moved(self, variable, replace(at, data=moved)).of(body))
-        return replace(sides[0], data=self.arithmetic.slope(sides[0].data, sides[1].data))
+        return replace(sides[0], data=self.arithmetic.slope(sides[0].data, sides[1].data) / unit)
 
     def reach(self, expr: Expr) -> frozenset[Sym]:
         """The families that a value depends on, through definitions."""

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.homework.grammar.tokens import Unreadable
+from derive.homework.judging import iterated
 from derive.homework.judging.carrying import Slipped
 from derive.homework.judging.claims import claimed
 from derive.homework.judging.conditions import Slope
@@ -14,6 +15,7 @@ from derive.homework.judging.imposing import imposed, note_setting
 from derive.homework.judging.links import Chain
 from derive.homework.judging.literals import is_numeric, is_result
 from derive.homework.judging.refuting import nonconforming
+from derive.homework.judging.solutions import misfound
 from derive.homework.reading.resolver import Resolver
 from derive.homework.reading.vocabulary import untagged
 from derive.homework.verdicts import JudgedStep
@@ -39,6 +41,7 @@ class Marker:
 
     def steps(self) -> Iterator[JudgedStep]:
         context, criteria = self._context, self._criteria()
+        iterated.note_logistic_fit(context)
         for statement in context.statements:
             context.prose = f"{context.prose} {statement.formula.lead} ="[-_PROSE_KEPT:]
             if statement.role == "condition":
@@ -90,16 +93,21 @@ class Marker:
             chain.resolver = Resolver(self._vocabulary, chain.statement.nodes())
             if not at and _is_function_of_symbol(chain.statement.side(0)):
                 definition = chain.link(0).equation
+            is_solution = not at and chain.statement.role == "claim" and self._context.conditions.slopes
+            false = misfound(self._context, chain.link(0)) if is_solution else None
             chain.members = chain.members or [definition.left]
             chain.members.append(definition.right if len(chain.members) == 1 else definition.left)
-            return replace(ruling("definition"), statement=untagged(definition))
+            return false or replace(ruling("definition"), statement=untagged(definition))
         try:
             link = chain.link(at)
         except Nonconforming as error:
             step = nonconforming(chain, at, str(error))
             chain.members = []
             return step
-        step = imposed(self._context, link) or claimed(self._context, link)
+        context = self._context
+        step = iterated.reported(context, link) or imposed(context, link) or claimed(context, link)
+        if step.verdict == "wrong":
+            step = iterated.estimating_equation(context, link) or step
         chain.members = [*(chain.members or [link.left]), link.right]
         return replace(step, statement=link.shown)
 

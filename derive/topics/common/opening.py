@@ -31,8 +31,9 @@ def finish(
     return Worked(work.document(text(title)), answers, work.verifier.refutes, parameters)
 
 
-def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:
-    work, model = Work(problem.setting()), problem.model
+def introduce(work: Work, problem: Problem, heading: str = "Model") -> None:
+    """The model as typed, and what its symbols stand for."""
+    model = problem.model
     work.section(heading)
     work.say("The model is {}{}.{}", Code(model.text), _legend(problem), _source(problem))
     if codes := _codes(model):
@@ -42,6 +43,11 @@ def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False
     if model.is_large:
         rows = [(p.symbol, p.regressor, p.label) for p in model.parameters]
         work.table(("Parameter", "Multiplies", "Term"), rows, "lll")
+
+
+def begin(problem: Problem, heading: str = "Model", *, in_matrices: bool = False) -> Work:
+    work, model = Work(problem.setting()), problem.model
+    introduce(work, problem, heading)
     if model.response_formula:
         work.define(model.response, model.response_formula, "the response that is fitted")
     if model.is_large or in_matrices:

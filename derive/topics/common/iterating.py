@@ -1,0 +1,114 @@
+"""What the topics that fit by iteration share: a setting of their own, and the table of rounds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from derive.document import Text, text
+from derive.model import symbols as s
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.model.theory import Theory
+from derive.notation.numbers import number
+from derive.steps.page import Cell
+from derive.steps.verifier import VerificationError
+from derive.steps.work import Work
+from numeric.errors import InputError
+from numeric.exact import Floats
+from numeric.nonlinear import Round
+from numeric.routes import Routes
+from numeric.tree import Expr
+from numeric.witness import FLOATS, Evaluator, World
+
+_FIRST_ROUNDS, _LAST_ROUNDS = 9, 3
+_MOST_VALUE_COLUMNS = 4
+_MOST_POINTS = 2000
+
+
+def refuse_given(problem: Problem) -> None:
+    if problem.given is not None:
+        raise InputError("An iterative fit needs every case, which summary figures do not give: use --data.")
+
+
+def own_work(problem: Problem, theory: Callable[[Model], Theory], values: Mapping[Expr, Any]) -> Work:
+    """A derivation free of the linear model's least squares estimates. The witness also gets `values`."""
+    model, ledger, usual = problem.model, problem.ledger, problem.setting()
+    origin = (theory, model.text, model.variables, model.parameters)
+    own = ledger.theory(origin, lambda: theory(model)) if ledger else theory(model)
+    counts: dict[Expr, Fraction] = {s.N: Fraction(len(problem.sample.table)), s.P: Fraction(model.p)}
+    routes = None if problem.table is None else Routes(counts, own.definitions)
+    known = {**usual.values, **values}
+    rows = known[s.N]
+    return Work(
+        replace(usual, theory=own, values=known, lengths=lambda x: (rows,) * len(x.running), routes=routes)
+    )
+
+
+def float_data(problem: Problem) -> dict[Expr, Any]:
+    return {family: column.floats() for family, column in problem.sample.data.items()}
+
+
+def in_floats(exprs: Sequence[Expr], values: Mapping[Expr, Any], length: int) -> Floats:
+    """One column for each expression."""
+    evaluator, table = Evaluator(World(values), FLOATS), np.empty((length, len(exprs)))
+    for at, expr in enumerate(exprs):
+        table[:, at] = evaluator.evaluate(expr).data.ravel()
+    return table
+
+
+def adopt(work: Work, keys: Sequence[Expr], values: Any, second: Any, allowed: Any) -> None:
+    """Give symbols the values that an iteration found, once a second route is within `allowed` of them."""
+    routes, gaps = work.calculator.routes, np.abs(np.subtract(values, second))
+    if not (gaps <= allowed).all():
+        raise VerificationError(f"the iteration gives {values}, and the second route {second}")
+    sizes = np.abs(values)
+    routes.largest_gap = max([routes.largest_gap, *(gaps[sizes > allowed] / sizes[sizes > allowed])])
+    for key, value in zip(keys, values, strict=True):
+        routes.assign(key, Fraction(value))
+        work.mark_shown(key)
+    routes.forget()
+
+
+def show_rounds(work: Work, model: Model, rounds: list[Round], criterion: Cell) -> None:
+    def decision(at: int) -> Text:
+        found = rounds[at]
+        if not at:
+            return text("the start")
+        if found.is_linear_fit:
+            return text("linear part fitted")
+        if found.damping:
+            return text("damped by {}", number(found.damping, 2))
+        return text("{} of the step", f"1/{2**found.halvings}") if found.halvings else text("full step")
+
+    count = len(rounds)
+    shown = [at for at in range(count) if at < _FIRST_ROUNDS or at >= count - _LAST_ROUNDS]
+    width = min(model.p, _MOST_VALUE_COLUMNS)
+    notes = [f"{count - len(shown)} of the rounds are left out."] * (len(shown) < count)
+    notes += [f"The first {width} of the {model.p} estimates are shown."] * (width < model.p)
+    notes.append("The second route confirms where the rounds end, not each round.")
+    rows: list[list[Cell]] = [
+        [
+            str(at),
+            *(number(x, 5) for x in rounds[at].values[:width]),
+            number(rounds[at].criterion, 6),
+            decision(at),
+        ]
+        for at in shown
+    ]
+    header: list[Cell] = ["Round", *model.estimates[:width], criterion, "Decision"]
+    work.table(header, rows, "r" * (width + 2) + "l", text("{}", " ".join(notes)))
+
+
+def round_records(rounds: list[Round], criterion: str) -> list[dict[str, Any]]:
+    return [
+        {"estimates": x.values.tolist(), criterion: x.criterion, "halvings": x.halvings, "damping": x.damping}
+        for x in rounds
+    ]
+
+
+def thinned(length: int) -> Any:
+    """The rows to plot."""
+    return np.linspace(0, length - 1, min(length, _MOST_POINTS)).astype(int)

@@ -1,0 +1,51 @@
+"""Logistic regression: the likelihood and its calculus, Newton's method, odds ratios and tests."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from derive.model.hypothesis import Hypothesis, from_equations, read_hypothesis
+from derive.model.model import Model
+from derive.model.problem import Problem
+from derive.topics.common import main_effects
+from derive.topics.common.iterating import float_data, in_floats, own_work, refuse_given
+from derive.topics.common.opening import Worked, finish
+from derive.topics.logistic import algebra, inference, results
+from derive.topics.logistic.response import coded
+from numeric.tree import equal
+
+
+def solve(problem: Problem, *, hypothesis: str | None = None, alpha: float = 0.05) -> Worked:
+    refuse_given(problem)
+    problem, event = coded(problem)
+    null = _null(problem.require_linear(), hypothesis)
+    tested = null.whole_terms if null and hypothesis and not problem.is_effect_coded else ()
+    if recoded := main_effects.among(problem.model, tested):
+        problem = replace(problem, is_effect_coded=True)
+        null = _null(problem.model, hypothesis)
+    model = problem.model
+    design = in_floats(model.regressors, float_data(problem), len(problem.sample.table))
+    # The witness gets coefficients that keep every probability well away from 0 and 1.
+    moderate = np.linspace(0.5, 1.5, model.p) / (model.p * np.abs(design).max(axis=0))
+    work = own_work(problem, algebra.theory, dict(zip(model.betas, moderate, strict=True)))
+    algebra.state_model(work, problem, event)
+    if recoded:
+        main_effects.explain(work, recoded, "The test is then of")
+    algebra.why_not_linear(work)
+    algebra.logistic_function(work)
+    algebra.likelihood(work)
+    algebra.score_and_information(work, model)
+    answers = results.fit(work, problem, design, event) if work.has_data else {}
+    answers |= inference.odds_ratios(work, model, event, alpha)
+    answers |= inference.wald_tests(work, model, alpha)
+    if null:
+        answers |= inference.likelihood_ratio(work, problem, null, event, alpha)
+    return finish(work, "Logistic regression", answers)
+
+
+def _null(model: Model, hypothesis: str | None) -> Hypothesis | None:
+    if hypothesis is not None:
+        return read_hypothesis(model, hypothesis)
+    if not model.slopes:
+        return None
+    return from_equations(model, [equal(slope.symbol, 0) for slope in model.slopes], "all slopes are zero")

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+from scipy.special import expit
+from scipy.stats import chi2
+
+import derive
+
+RANDOM = np.random.RandomState(1)
+A, B = RANDOM.normal(size=(2, 60)).round(2)
+Y = (RANDOM.uniform(size=60) < expit(A - B / 2)).astype(int)
+DATA = {"y": Y.tolist(), "a": A.tolist(), "b": B.tolist(), "said": ["yes" if y else "no" for y in Y]}
+ONE = np.ones(60)
+
+
+def glm(columns, offset=None):
+    return sm.GLM(Y, np.column_stack(columns), sm.families.Binomial(), offset=offset).fit(tol=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "columns", "offset"),
+    [(None, [ONE], None), ("b1 = b2", [ONE, A + B], None), ("b1 = 0.1", [ONE, B], 0.1 * A)],
+)
+def test_agrees_with_statsmodels(hypothesis, columns, offset):
+    answers = derive.solve("logistic", "y ~ a + b", data=DATA, hypothesis=hypothesis).answers
+    full = glm([ONE, A, B])
+    g2 = glm(columns, offset).deviance - full.deviance
+    assert answers["coefficients"] == pytest.approx(full.params)
+    assert answers["standard_errors"] == pytest.approx(full.bse)
+    assert answers["wald_p_values"] == pytest.approx(full.pvalues, rel=1e-5)
+    assert answers["odds_ratio_intervals"]["b1"] == pytest.approx(np.exp(full.conf_int()[1]))
+    assert (answers["deviance"], answers["g2"]) == pytest.approx((full.deviance, g2))
+    assert answers["p_value"] == pytest.approx(chi2.sf(g2, 3 - len(columns)))
+
+
+@pytest.mark.parametrize(("reference", "level", "sign"), [(None, "yes", 1), ("said=yes", "no", -1)])
+def test_a_text_response_says_which_level_is_one(reference, level, sign):
+    solution = derive.solve("logistic", "said ~ a", data=DATA, reference=reference)
+    assert solution.answers["coefficients"] == pytest.approx(sign * glm([ONE, A]).params)
+    assert f"is 1 where said is {level}" in " ".join(solution.render().split())
+
+
+def test_units_of_a_predictor_do_not_matter():
+    answers = derive.solve("logistic", "y ~ a", data=DATA | {"a": (A * 1e12).round().tolist()}).answers
+    assert answers["coefficients"][1] * 1e12 == pytest.approx(glm([ONE, A]).params[1])
+
+
+@pytest.mark.parametrize(
+    ("y", "cause"),
+    [
+        ([0, 0, 0, 0, 1, 1], "show complete separation: x"),
+        ([0, 0, 0, 1, 1, 1], "quasi-complete separation"),
+        ([0, 1, 2, 0, 1, 0], "y must be binary"),
+        (list("abcabc"), "y must be binary"),
+        ([1] * 6, "same in every row"),
+    ],
+)
+def test_refusals(y, cause):
+    with pytest.raises(derive.InputError, match=cause):
+        derive.solve("logistic", "y ~ x", data={"x": [1, 2, 3, 3, 4, 5], "y": y})
