@@ -26,5 +26,6 @@ def datasets(_: argparse.Namespace) -> int:
         print(f"{dataset.name}: {dataset.title} ({dataset.rows} rows)")
         print(f"    columns  {', '.join(dataset.columns)}")
         print(f"    example  {dataset.model}")
+        print(f"    suits    {', '.join(dataset.suits)}")
         print(f"    source   {dataset.source}\n")
     return 0

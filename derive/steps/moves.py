@@ -6,23 +6,13 @@ from functools import lru_cache
 
 from derive.notation.polynomials import Term, joined, like_terms_added, terms, tidy
 from numeric import tree
-from numeric.indices import Definitions, free_indices, unfold
-from numeric.tree import Expr, Relation, Sum, Sym
+from numeric.indices import free_indices
+from numeric.tree import Expr, Relation, Sum
 
 
 def at_each(kind: type, move: Callable[..., Expr], expr: Expr) -> Expr:
     """Apply a move to the outermost nodes of one kind."""
     return move(expr) if isinstance(expr, kind) else expr.map(lambda child: at_each(kind, move, child))
-
-
-def spell_out(expr: Expr, definitions: Definitions, *symbols: Sym) -> Expr:
-    """Put the symbols' definitions in their place."""
-    families = {symbol.family for symbol in symbols}
-
-    def spelled(symbol: Sym) -> Expr:
-        return unfold(symbol, definitions[symbol.family]) if symbol.family in families else symbol
-
-    return at_each(Sym, spelled, expr)
 
 
 @lru_cache(maxsize=2_000)

@@ -18,8 +18,6 @@ _WIDEST_TRUSTED = 1e-11
 @dataclass(frozen=True)
 class Comparison:
     outcome: Literal["agree", "differ", "undefined"]
-    discrepancy: float = 0.0
-    """Where they agree: the largest gap, relative to the larger side or to 1."""
     left: balls.Ball = None
     right: balls.Ball = None
     where: dict[str, int] = field(default_factory=dict)
@@ -56,7 +54,7 @@ def compare(evaluator: Evaluator, left: Expr, right: Expr) -> Comparison:
     ]
     places = [place for place in np.ndindex(first.shape) if all(place[a] != place[b] for a, b in alike)]
     names = axes if first.shape[-2:] == (1, 1) else (*axes, "row", "column")
-    largest, undefined = 0.0, False
+    undefined = False
     with balls.precise():
         # Three indices cannot differ over two values, so they belong to different factors.
         for place in places or np.ndindex(first.shape):
@@ -64,9 +62,8 @@ def compare(evaluator: Evaluator, left: Expr, right: Expr) -> Comparison:
             gap = a - b
             if gap.is_finite() and not gap.contains(0):
                 return Comparison(
-                    "differ", 0.0, a, b, {name: at + 1 for name, at in zip(names, place, strict=False)}
+                    "differ", a, b, {name: at + 1 for name, at in zip(names, place, strict=False)}
                 )
             width = float(gap.abs_upper() / (abs(a) + 1))
             undefined |= not width < _WIDEST_TRUSTED
-            largest = max(largest, width)
-    return Comparison("undefined") if undefined else Comparison("agree", largest)
+    return Comparison("undefined" if undefined else "agree")
