@@ -37,7 +37,7 @@ class DesignVerifier(Verifier):
     def compare(self, equation: Relation) -> Comparison:
         (left, right), _ = aligned([self._floats.evaluate(side) for side in (equation.left, equation.right)])
         gap = float(np.max(np.abs(left - right) / (1 + np.abs(left))))
-        return Comparison("agree", gap) if gap < _TOLERANCE else Comparison("differ")
+        return Comparison("agree" if gap < _TOLERANCE else "differ")
 
     def assumptions(self, equation: Relation) -> tuple[str, ...]:
         errors = super().assumptions(equation)
