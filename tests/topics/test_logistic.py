@@ -58,3 +58,11 @@ def test_units_of_a_predictor_do_not_matter():
 def test_refusals(y, cause):
     with pytest.raises(derive.InputError, match=cause):
         derive.solve("logistic", "y ~ x", data={"x": [1, 2, 3, 3, 4, 5], "y": y})
+
+
+def test_the_checker_finds_nothing_wrong_in_a_solution():
+    text = derive.solve("logistic", "said ~ a", data=DATA).render("markdown")
+    report = derive.check(text=text, suffix=".md", model="said ~ a", data=DATA)
+    verdicts = [step.verdict for step in report.steps]
+    assert "wrong" not in verdicts
+    assert verdicts.count("proved") > 25

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from derive.model.binary import coded
 from derive.model.hypothesis import Hypothesis, from_equations, read_hypothesis
 from derive.model.model import Model
 from derive.model.problem import Problem
@@ -11,7 +12,6 @@ from derive.topics.common import main_effects
 from derive.topics.common.iterating import float_data, in_floats, own_work, refuse_given
 from derive.topics.common.opening import Worked, finish
 from derive.topics.logistic import algebra, inference, results
-from derive.topics.logistic.response import coded
 from numeric.tree import equal
 
 

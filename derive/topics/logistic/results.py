@@ -78,8 +78,9 @@ def _rounds(model: Model, trials: Trials) -> list[Round]:
     is_suspect = rounds is None or np.abs(trials.log_odds(rounds[-1].values)).max() > _EXTREME_LOG_ODDS
     if is_suspect and (kind := trials.separation()):
         ties = "" if kind == "complete" else ", apart from ties on the boundary"
+        cause = _separator(model, trials, allows_ties=kind != "complete")
         raise InputError(
-            f"The data show {kind} separation: {_separator(model, trials)} separates the two outcomes{ties}, "
+            f"The data show {kind} separation: {cause} separates the two outcomes{ties}, "
             "so the likelihood has no maximum and the estimates grow without limit."
         )
     if rounds is None:
@@ -89,14 +90,11 @@ def _rounds(model: Model, trials: Trials) -> list[Round]:
     return rounds
 
 
-def _separator(model: Model, trials: Trials) -> str:
+def _separator(model: Model, trials: Trials, allows_ties: bool) -> str:
     for parameter, column in zip(model.parameters, trials.design.T, strict=True):
         zeros, ones = column[trials.response == 0], column[trials.response == 1]
-        if (
-            model.spans_constant
-            and np.ptp(column)
-            and (zeros.max() <= ones.min() or ones.max() <= zeros.min())
-        ):
+        gap = max(ones.min() - zeros.max(), zeros.min() - ones.max())
+        if model.spans_constant and np.ptp(column) and (gap > 0 or (allows_ties and gap == 0)):
             return parameter.label
     return "a combination of the predictors"
 

@@ -27,12 +27,17 @@ class _Coded(Problem):
         return replace(typed, response=Relation(bare(typed.response), "=", call("string", Words(self.level))))
 
 
+def has_text_response(problem: Problem) -> bool:
+    source, table = bare(problem.typed.response), problem.table
+    return table is not None and isinstance(source, Words) and not table.is_numeric(source.text)
+
+
 def coded(problem: Problem) -> tuple[Problem, str]:
     """The problem with a 0/1 response, and the words for what a 1 means."""
     source, table = bare(problem.typed.response), problem.table
     name = written(source)
     event = name if isinstance(source, Relation) else f"{name} is 1"
-    if table is not None and isinstance(source, Words) and not table.is_numeric(source.text):
+    if table is not None and isinstance(source, Words) and has_text_response(problem):
         levels = table.levels(source.text)[0]
         if len(levels) != 2:
             raise InputError(
