@@ -51,6 +51,8 @@ class SetPart:
     """The answer was written by the author, and nothing checked it."""
     lines: int = 0
     """Of room to write."""
+    values_prompt: tuple[Block, ...] = ()
+    """In place of a prompt that asks for a derivation, where only the values can be marked."""
 
     @property
     def right_letter(self) -> str:

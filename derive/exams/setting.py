@@ -217,7 +217,7 @@ def _computed(
         rows = None if problem.table is None else len(problem.table)
         offered = choices.numeric_choices(solution.document, asked, rows, part.choice_count, stream)
         task = (
-            *wording.setup(topic, options, solution.document),
+            *wording.conditions(topic, options, solution.document, asked),
             f"What is {asked[0].label.removesuffix(', lower limit')}?",
         )
     elif part.choice_count:
@@ -238,6 +238,7 @@ def _computed(
         # The author's words cannot know which value this version drew.
         prompt.append(Paragraph(setup))
     prompt += [Paragraph(text("Here {}.", listed(list(own))))] if own else []
+    bare = Paragraph((*wording.conditions(topic, options, solution.document, asked), "Find the following."))
     steps = sum(step.status != "definition" for step in solution.document.steps)
     lines = (
         part.lines
@@ -255,6 +256,7 @@ def _computed(
         asked,
         offered,
         lines=lines,
+        values_prompt=() if part.text or offered else (bare, *prompt[1:]),
     )
 
 

@@ -1,7 +1,7 @@
 """The words of a question: the author's Markdown, or a task made from the topic and its options."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,6 +18,7 @@ from derive.document import (
     listed,
     text,
 )
+from derive.exams.paper import Asked
 from derive.model import symbols as s
 from derive.model.parameters import symbols_for
 from derive.model.values import figure, pairs
@@ -30,22 +31,30 @@ from numeric.tables import Table as Data
 from numeric.tree import Sym
 
 MOST_ROWS_PRINTED = 80
+_AT_A_LEVEL = re.compile("interval|critical")
 _WIDEST_TABLE = 84
 """In characters."""
 
 
 def setup(topic: Topic, options: Mapping[str, Any], solution: Document) -> Text:
     """What the options say about the problem, without the task. It ends in a space unless it is empty."""
-    filled = _filled(topic.setup, options, solution)
+    filled = _filled(topic, topic.setup, options, solution)
     return (*filled, " ") if filled else ()
 
 
+def conditions(topic: Topic, options: Mapping[str, Any], solution: Document, asked: Sequence[Asked]) -> Text:
+    """All that a student needs to find the values, where no task is there to state the level."""
+    needs_level = "{confidence}" not in topic.setup and any(_AT_A_LEVEL.search(x.key) for x in asked)
+    level = _filled(topic, "Use {alpha}.", options, solution)
+    return (*setup(topic, options, solution), *((*level, " ") if needs_level else ()))
+
+
 def task(topic: Topic, options: Mapping[str, Any], solution: Document, has_numbers: bool) -> Text:
-    return _filled(f"{topic.setup} {topic.task} {topic.numeric_task * has_numbers}", options, solution)
+    return _filled(topic, f"{topic.setup} {topic.task} {topic.numeric_task * has_numbers}", options, solution)
 
 
-def _filled(template: str, options: Mapping[str, Any], solution: Document) -> Text:
-    fills = _fills(options, solution)
+def _filled(topic: Topic, template: str, options: Mapping[str, Any], solution: Document) -> Text:
+    fills = _fills({**topic.defaults, **options}, solution)
     template = re.sub(
         r"\[([^\]]*)\]",
         lambda x: x[1] * all(name in fills for name in re.findall(r"\{(\w+)\}", x[1])),

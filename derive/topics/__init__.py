@@ -5,8 +5,9 @@ A topic's module has `solve(problem, **options) -> Worked`. It is imported only 
 
 import tomllib
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from numeric.errors import InputError, suggestion
 
@@ -24,6 +25,12 @@ class Topic(NamedTuple):
     @property
     def module(self) -> str:
         return f"{__name__}.{self.name.replace('-', '_')}"
+
+    @property
+    def defaults(self) -> dict[str, Any]:
+        """What the options are when they are left out, which an exam's question must still state."""
+        found = import_module(self.module).solve.__kwdefaults__ or {}
+        return {name: value for name, value in found.items() if value is not None}
 
 
 _TABLES = tomllib.loads(Path(__file__).with_name("topics.toml").read_text(encoding="utf-8"))

@@ -311,3 +311,17 @@ def test_answers_are_labelled_by_the_parameters_that_they_belong_to(run):
     )
     rows = csv.DictReader((run(short) / "grading.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [row["asked"].rpartition(", ")[2] for row in rows] == ["intercept", "height"]
+
+
+@pytest.mark.parametrize(
+    ("part", "stated"),
+    [
+        ('topic = "test"\nhypothesis = "b1 = 0"\nask = "critical_value"\nalpha = 0.1', r"\alpha = 0.1"),
+        ('topic = "coefficients"\nhypothesis = "b1 != 0"\nask = "interval"\nchoices = 3', r"\alpha = 0.05"),
+        ('topic = "tree"', "3 leaves"),
+        ('topic = "stepwise"', "above 0.15"),
+    ],
+)
+def test_a_question_states_all_that_its_answer_depends_on(run, part, stated):
+    question = SAMPLED.partition("topic =")[0]
+    assert stated in (run(question + part) / "version-1/exam.md").read_text(encoding="utf-8")

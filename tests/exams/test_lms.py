@@ -229,6 +229,7 @@ def test_moodle_marks_what_statsmodels_finds_in_the_attached_data(bank):
         assert [x for x in "ABCD" if moodle_accepts(choice, x)] == [right]
         assert "Step 1" in question.findtext("generalfeedback/text")
         assert "Step 1" not in text.text
+        assert "Derive" not in text.text
         assert r"\frac{a}{b} < 1" in text.maths()
 
 

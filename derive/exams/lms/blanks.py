@@ -39,6 +39,11 @@ def blanks_of(part: SetPart) -> list[Blank]:
     return found if len(found) == len(part.asked) else []
 
 
+def as_marked(part: SetPart) -> SetPart:
+    """A part with blanks must not ask for work that nobody will see."""
+    return replace(part, prompt=part.values_prompt) if part.values_prompt and blanks_of(part) else part
+
+
 def _blank(asked: Asked) -> Blank | None:
     label, value = asked.label[:1].upper() + asked.label[1:], asked.value
     if isinstance(value, str):

@@ -21,6 +21,7 @@ from derive.exams.lms.blanks import (
     Blank,
     Number,
     Pick,
+    as_marked,
     blanks_of,
     decimal,
     solution,
@@ -89,7 +90,7 @@ def _items(name: str, question: SetQuestion, part: SetPart, version: Version) ->
     blanks: Sequence[Blank | None] = blanks_of(part)
     opening, feedback = Page(version.notation, _FOLDER), Page(version.notation, _FOLDER)
     opening.introduce(question)
-    opening.add(prompt(replace(part, letter="")))
+    opening.add(prompt(replace(as_marked(part), letter="")))
     feedback.add(solution(part, {}, is_essay=not blanks))
     for blank in blanks or [None]:
         text, options = replace(opening), []

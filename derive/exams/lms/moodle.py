@@ -14,7 +14,7 @@ from xml.etree.ElementTree import Element
 from derive.document import Paragraph, Strong
 from derive.exams import keys
 from derive.exams.documents import prompt
-from derive.exams.lms.blanks import PRECISION, Blank, Number, blanks_of, decimal, solution, title
+from derive.exams.lms.blanks import PRECISION, Blank, Number, as_marked, blanks_of, decimal, solution, title
 from derive.exams.lms.pages import Page
 from derive.exams.lms.trees import add, written
 from derive.exams.markup import blocks_of
@@ -82,7 +82,7 @@ def _cloze(parts: Sequence[SetPart], text: Page, feedback: Page) -> None:
     scale = lcm(*(share.denominator for share in shares))  # a field's weight is a whole number
     seen: keys.Seen = {}
     for part, own, share in zip(parts, blanks, shares, strict=True):
-        text.add(prompt(part))
+        text.add(prompt(as_marked(part)))
         # A brace would end a field, so the choices stand outside it, and it offers their letters.
         text.add(
             Paragraph((Strong(f"{letter}."), " ", *choice.content))
