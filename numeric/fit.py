@@ -126,3 +126,15 @@ def spanning_rows(design: Floats, count: int) -> list[int]:
     others = np.setdiff1d(np.arange(length), list(rows))
     spread = np.linspace(0, len(others) - 1, count - len(rows)).astype(int)
     return sorted(rows | set(others[spread].tolist()))
+
+
+def with_scatter(design: Floats, response: Floats, rows: list[int]) -> list[int]:
+    """If the rows, or all but one of them, lie exactly on a fit, add the two others that it misses most."""
+    fit = QRFit(design[rows], response[rows])
+    slack, tiny = 1 - fit.leverages, 1e-24 * (response[rows] ** 2).sum()
+    is_all_of_it = (slack > 1e-9) & (fit.residuals**2 >= fit.sse * slack * (1 - 1e-9))
+    if fit.sse > tiny and not is_all_of_it.any():
+        return rows
+    others = np.setdiff1d(np.flatnonzero(design.any(axis=1)), rows)
+    misses = np.abs(response[others] - design[others] @ fit.coefficients)
+    return sorted([*rows, *others[np.argsort(-misses, kind="stable")[:2]].tolist()])

@@ -104,7 +104,7 @@ def _best_split(place: int, predictor: Predictor, rows: Positions, y: Exact) -> 
     rough = np.abs(gaps.floats()) / np.sqrt(sizes * (count - sizes))
     if not rough.any():
         return None
-    close = np.flatnonzero(rough >= rough.max() * (1 - 1e-12))
+    close = np.flatnonzero(rough >= rough.max() * (1 - 1e-12)).tolist()
     gains = {int(sizes[at]): gaps[at] ** 2 / int(count * sizes[at] * (count - sizes[at])) for at in close}
     size, values = max(gains, key=gains.__getitem__), predictor.values.take(rows[order])
     if predictor.levels:

@@ -190,6 +190,7 @@ def _by_matrices(model: Model, by_sums: Assumptions) -> Assumptions:
         under_model=by_family([Definition(s.RESPONSES, s.DESIGN * s.BETAS + s.ERRORS)]),
         noises={s.ERRORS: s.SIGMA2, s.NEW_ERROR: s.SIGMA2},
         observed=frozenset({s.Y.family, s.RESPONSES, *_STATISTICS}),
+        positive=(*by_sums.positive, s.LEVERAGE, 1 - s.LEVERAGE),
         whole_matrices=True,
     )
 

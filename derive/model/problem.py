@@ -21,7 +21,7 @@ from derive.model.setting import Setting
 from derive.model.values import Assignments, pairs
 from numeric.deletion import deletable_rows
 from numeric.errors import InputError
-from numeric.fit import ExactFit, QRFit, spanning_rows
+from numeric.fit import ExactFit, QRFit, spanning_rows, with_scatter
 from numeric.routes import Routes
 from numeric.tables import Table
 from numeric.tree import Expr
@@ -114,15 +114,19 @@ class Problem:
             raise InputError(f"{why} needs the data: give --data.")
         return self.sample.table
 
+    def _witness_rows(self) -> list[int]:
+        sample, model = self.sample, self.model
+        length, count = len(sample.table), max(_WITNESS_ROWS, model.p + 8)
+        if not model.is_linear or (length <= count and not self.deletes_cases):
+            return list(range(min(length, count)))
+        design = np.column_stack([column.floats() for column in sample.regressors])
+        rows = (deletable_rows if self.deletes_cases else spanning_rows)(design, count)
+        return with_scatter(design, sample.response.floats(), rows) if sample.response else rows
+
     def setting(self) -> Setting:
         sample, name = self._sample_and_name
         model, length = sample.model, len(sample.table)
-        count = max(_WITNESS_ROWS, model.p + 8)
-        rows = list(range(min(length, count)))
-        if self.deletes_cases:
-            rows = deletable_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
-        elif model.is_linear and length > count:
-            rows = spanning_rows(np.column_stack([column.floats() for column in sample.regressors]), count)
+        rows = self._witness_rows()
         values: dict[Expr, Any] = {family: column.take(rows) for family, column in sample.data.items()}
         values |= {s.N: len(rows), s.P: model.p}
         origin = (model.text, model.variables, model.parameters, model.constant, repr(model.levels))

@@ -91,6 +91,8 @@ class Sample:
     regressors: list[Exact]
     fit: ExactFit | None
     """None for a nonlinear model."""
+    response: Exact | None = None
+    """What a linear model fits."""
 
     @classmethod
     def of(cls, model: Model, table: Table) -> "Sample":
@@ -116,11 +118,13 @@ class Sample:
                 raise
             return found if len(found) == len(table) else Exact.constant(found[0], len(table))
 
-        regressors = list(map(column, model.regressors))
-        fit = ExactFit(cross_products([*regressors, column(model.response_formula or s.Y)]))
+        regressors, response = list(map(column, model.regressors)), column(model.response_formula or s.Y)
+        fit = ExactFit(cross_products([*regressors, response]))
         _require_in_range(model, fit, table)
         _require_full_rank(model, fit, table)
-        return cls(replace(model, constant=_constant(model, regressors)), table, data, regressors, fit)
+        return cls(
+            replace(model, constant=_constant(model, regressors)), table, data, regressors, fit, response
+        )
 
 
 def _constant(model: Model, regressors: list[Exact]) -> tuple[Fraction, ...] | None:

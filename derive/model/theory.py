@@ -49,8 +49,6 @@ class Theory:
         self._equals: dict[Expr, Expr] = {}
         self.history: tuple[Hashable, ...] = (object(),)
         """Where it started, and each change since. Theories with equal histories are the same."""
-        self.prefers_matrices = False
-        """For work with leverages, whose inverse is slow to write out. It changes only the speed."""
         self.revision = 0
         """Changes whenever earlier evaluations may no longer hold."""
 
@@ -139,7 +137,8 @@ class Theory:
         order = list(range(len(self._views)))
         # Either view may find the proof. By sums is the slower one for many estimates, above all in a moment.
         has_moment = any(isinstance(node, _MOMENTS) for node in both.walk())
-        if self.prefers_matrices or has_matrix(both) or len(self._solutions) > (3 if has_moment else 6):
+        has_leverage = s.LEVERAGE.family in self._mentioned
+        if has_leverage or has_matrix(both) or len(self._solutions) > (3 if has_moment else 6):
             order.reverse()
         for view in order:
             if view not in self._provers:

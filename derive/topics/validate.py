@@ -18,14 +18,13 @@ from derive.topics.common.deletion import (
     DELETED_RESIDUAL,
     PRESS,
     Deletions,
-    begin_deleting,
     confirm_differences,
     deletions,
     derive_deleted_fit,
     say_refitted,
     state_leverage,
 )
-from derive.topics.common.opening import Worked, finish
+from derive.topics.common.opening import Worked, begin, finish
 from numeric.columns import Undefined
 from numeric.errors import InputError
 from numeric.exact import Exact, Floats
@@ -42,7 +41,7 @@ def solve(problem: Problem, *, holdout: float | Table | None = None, seed: int =
     model = problem.require_linear()
     if problem.given is not None or holdout is not None:
         problem.require_data("Validating a model")
-    work = begin_deleting(problem)
+    work = begin(problem)
     found = deletions(work, problem) if work.has_data else None
     work.section("Leverage")
     state_leverage(work, model)
@@ -141,6 +140,7 @@ def _held_out(work: Work, problem: Problem, holdout: float | Table, seed: int) -
     work.say("Let {} be the sum of these {} squared errors.", _SQUARED_ERRORS, _COUNT)
     routes.record(_SQUARED_ERRORS, (errors * errors).total(), [np.asarray(run @ run) for run in runs])
     routes.assign(_COUNT, Fraction(len(cases)))
+    work.show(_SQUARED_ERRORS, _COUNT, digits=8)
     mspr = work.define(_MSPR, _SQUARED_ERRORS / _COUNT, "the mean squared prediction error").evaluate()
     rmsd = work.define(_RMSD, call("sqrt", _MSPR), "its root").evaluate()
     work.box()

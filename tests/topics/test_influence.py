@@ -8,7 +8,10 @@ import statsmodels.formula.api as smf
 import derive
 from derive import InputError
 from derive.cli import main
+from derive.model.problem import Problem
+from derive.model.symbols import LEVERAGE
 from numeric import deletion
+from numeric.tree import call
 
 
 def frame(count, seed=0):
@@ -50,6 +53,12 @@ def test_a_row_of_zeros_has_no_influence():
     assert (answers["leverage"][0], answers["dffits"][0]) == (0, 0)
 
 
+def test_a_response_that_is_zero_in_nearly_every_row():
+    data = frame(150).assign(y=[0] * 146 + [1, 2, 0, 0])
+    wanted = smf.ols("y ~ x", data).fit().get_influence().cooks_distance[0]
+    assert derive.solve("influence", "y ~ x", data=data).answers["cooks_distance"] == pytest.approx(wanted)
+
+
 def test_case_numbers_are_the_files():
     data = frame(8)
     data.loc[1, "x"] = None
@@ -88,6 +97,12 @@ def test_the_refits_catch_a_wrong_identity(monkeypatch):
     )
     with pytest.raises(ArithmeticError):
         derive.solve("validate", "y ~ x", data=frame(9))
+
+
+def test_a_leverage_has_a_sign_but_another_element_of_the_hat_matrix_has_none():
+    proves, other = Problem("y ~ x").setting().theory.proves, LEVERAGE.at("i", "j")
+    assert proves(call("sqrt", (1 - LEVERAGE) ** 2), 1 - LEVERAGE)
+    assert not proves(call("sqrt", other**2), other)
 
 
 def test_press_and_a_further_table_in_the_models_own_coding():

@@ -10,7 +10,7 @@ from derive.model.meanings import XTX, XTX_INVERSE
 from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.steps.work import Work
-from derive.topics.common.opening import begin, state_matrices
+from derive.topics.common.opening import state_matrices
 from numeric import deletion, tree
 from numeric.errors import InputError
 from numeric.exact import Exact, Floats
@@ -21,13 +21,6 @@ from numeric.tree import WITHOUT, Sym
 DELETED_RESIDUAL = Sym("d", indices=("i",))
 DELETED_ESTIMATES = Sym("b", WITHOUT, ("i",), shape=("p", "1"))
 PRESS = Sym("PRESS")
-
-
-def begin_deleting(problem: Problem) -> Work:
-    work = begin(problem)
-    work.theory.prefers_matrices = True
-    work.theory.take_as_positive(s.LEVERAGE, 1 - s.LEVERAGE)
-    return work
 
 
 def state_leverage(work: Work, model: Model) -> None:

@@ -3,8 +3,7 @@
 from dataclasses import replace
 
 from derive.model.problem import Problem
-from derive.topics.common.deletion import begin_deleting
-from derive.topics.common.opening import Worked, finish
+from derive.topics.common.opening import Worked, begin, finish
 from derive.topics.influence import findings, identities
 from numeric.errors import InputError
 
@@ -19,7 +18,7 @@ def solve(problem: Problem, *, case: int | None = None, alpha: float = 0.05) -> 
             f"A fit without one case needs a degree of freedom for its variance, so {model.p} parameters "
             f"need at least {model.p + 2} rows, and {problem.table.name} has {count} complete rows."
         )
-    work = begin_deleting(problem)
+    work = begin(problem)
     # The numbers come first, since they refuse the data on which an identity would divide by zero.
     measured = findings.Findings(work, problem, case) if work.has_data else None
     identities.derive(work, model)

@@ -28,7 +28,7 @@ def derive(work: Work, y: Sym) -> None:
         "one that goes right.",
         w,
     )
-    sides = ((w, LEFT_COUNT, LEFT_MEAN, Sym("SS", "L")), (1 - w, RIGHT_COUNT, RIGHT_MEAN, Sym("SS", "R")))
+    sides = ((w, LEFT_COUNT, LEFT_MEAN, Sym("Q", "L")), (1 - w, RIGHT_COUNT, RIGHT_MEAN, Sym("Q", "R")))
     for (weight, count, own, squares), side in zip(sides, ("left", "right"), strict=True):
         work.define(count, s.over_cases(weight), f"the size of the {side} child")
         work.define(own, s.over_cases(weight * y) / count, "its mean")
