@@ -206,6 +206,9 @@ def _computed(
         if problem.has_numbers or part.ask
         else ()
     )
+    if isinstance(options.get("holdout"), float):
+        # A student cannot repeat the draw, so the question names its cases.
+        options = options | {"holdout": solution.answers["held_out"]}
     task: Text = wording.task(topic, options, solution.document, problem.has_numbers)
     offered: tuple[Choice, ...] = ()
     if part.choice_count and asked:

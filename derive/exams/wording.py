@@ -56,8 +56,8 @@ def task(topic: Topic, options: Mapping[str, Any], solution: Document, has_numbe
 def _filled(topic: Topic, template: str, options: Mapping[str, Any], solution: Document) -> Text:
     fills = _fills({**topic.defaults, **options}, solution)
     template = re.sub(
-        r"\[([^\]]*)\]",
-        lambda x: x[1] * all(name in fills for name in re.findall(r"\{(\w+)\}", x[1])),
+        r"\[([^\]|]*)\|?([^\]]*)\]",
+        lambda x: x[1] if all(name in fills for name in re.findall(r"\{(\w+)\}", x[1])) else x[2],
         template,
     )
     pieces: list[Inline] = []
@@ -79,7 +79,13 @@ def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
         )
     if "holdout" in options:
         held = options["holdout"]
-        fills["holdout"] = (held.name if isinstance(held, Data) else f"a fraction {held} of the rows",)
+        fills["holdout"] = (
+            (f"the rows of {held.name}",)
+            if isinstance(held, Data)
+            else text("case{} {}", "s" * (len(held) > 1), listed(list(map(str, held))))
+        )
+    if options.get("direction") == "both":
+        fills["direction"] = ("in both directions",)
     if "at" in options:
         fills["at"] = listed([f"{name} is {value}" for name, value in pairs(options["at"], "at").items()])
     for name, label in (("null", s.NULL), ("alternative", s.ALTERNATIVE)):

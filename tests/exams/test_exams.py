@@ -318,7 +318,8 @@ def test_answers_are_labelled_by_the_parameters_that_they_belong_to(run):
     [
         ('topic = "test"\nhypothesis = "b1 = 0"\nask = "critical_value"\nalpha = 0.1', r"\alpha = 0.1"),
         ('topic = "coefficients"\nhypothesis = "b1 != 0"\nask = "interval"\nchoices = 3', r"\alpha = 0.05"),
-        ('topic = "tree"', "3 leaves"),
+        ('topic = "tree"\nholdout = 0.25', "3 leaves"),
+        ('topic = "validate"\nholdout = 0.25', "hold out cases "),
         ('topic = "stepwise"', "above 0.15"),
     ],
 )

@@ -50,7 +50,7 @@ def solve(
     answers = growth.report()
     if holdout is not None or len(growth.table) >= _FEWEST_TO_HOLD_OUT:
         work.section("The error on held-out rows", is_aside=holdout is None)
-        answers["rmsd"] = growth.validate(_USUAL_SHARE if holdout is None else holdout, seed)
+        answers |= growth.validate(_USUAL_SHARE if holdout is None else holdout, seed)
     return finish(work, "A regression tree", answers)
 
 
@@ -194,7 +194,7 @@ class _Growth:
         )
         return total
 
-    def validate(self, holdout: float | Table, seed: int) -> float:
+    def validate(self, holdout: float | Table, seed: int) -> dict[str, Any]:
         root, predictors, response = self.root, self.predictors, self.response
         if isinstance(holdout, Table):
             names = [
@@ -233,4 +233,5 @@ class _Growth:
             self.model.response_name, words(rmsd), words(own), words(plain),
             "help" if rmsd < plain else "do not help",
         )  # fmt: skip
-        return float(rmsd)
+        cases = (table if isinstance(holdout, Table) else self.table).cases[held]
+        return {"rmsd": float(rmsd), "held_out": cases.tolist()}
