@@ -10,6 +10,7 @@ import numpy as np
 
 from derive.homework.verdicts import Task
 from derive.model import symbols as s
+from derive.model.binary import coded, has_text_response
 from derive.model.design import MEAN, Design
 from derive.model.meanings import at_new_case, theory_of
 from derive.model.model import Model
@@ -55,12 +56,26 @@ def _small(random: Random, shape: tuple[int, ...], seed: int, least: int = 1) ->
     return np.array([random.choice(choices) for _ in range(int(np.prod(shape)))], dtype=object).reshape(shape)
 
 
+def with_numeric_factors(model: Model) -> list[str]:
+    """The factors of a design that has a subscript for each column, numeric or not."""
+    names = [part.columns[0] for term in model.terms for part in term.parts]
+    return list(dict.fromkeys(names)) if model.levels else []
+
+
 class Course:
-    def __init__(self, problem: Problem, design: Design | None) -> None:
+    def __init__(self, problem: Problem, design: Design | None, named_levels: int) -> None:
         self.problem, self.design = problem, design
+        self.named_levels = named_levels
+        """How many groups the small data sets must have, for a file that names them by number."""
         self.model: Model = problem.model
         self.theory: Theory = design.theory() if design else theory_of(self.model)
         self.case = cache(self._case)
+
+    @cached_property
+    def factors(self) -> list[str]:
+        count = len({slot for source in self.design.sources for slot in source}) if self.design else 0
+        columns = with_numeric_factors(self.model)
+        return columns if len(columns) == count else list(self.model.levels)
 
     @cached_property
     def data_symbols(self) -> set[Sym]:
@@ -110,13 +125,13 @@ class Course:
         from derive.model.layout import lay_out
 
         layout = lay_out(
-            self.problem.sample.table, list(self.model.levels), self.problem.sample.data[s.Y.family], design
+            self.problem.sample.table, self.factors, self.problem.sample.data[s.Y.family], design
         )
         return Case(layout.values, 0, layout.sizes, design) if layout else None
 
     def _case(self, seed: int, rows: int | None = None) -> Case:
         if self.design:
-            return _design_case(self.design, seed)
+            return _design_case(self.design, seed, self.named_levels)
         sample, model = self.problem.sample, self.model
         count = rows or model.p + 1 + (model.p == 1) + (0, 2, 1, 3, 1, 4)[max(seed, 0)]
         kept = list(range(min(count, len(sample.table))))
@@ -140,10 +155,11 @@ class Course:
         return Case(values | {s.N: count, s.P: model.p}, seed, (count,))
 
 
-def _design_case(design: Design, seed: int) -> Case:
+def _design_case(design: Design, seed: int, least_levels: int) -> Case:
     width = len(design.slots)
     pattern = (2, 3, 2, 4, 3, 5, 3, 2, 4) if width <= 3 else (2, 3, 2, 2, 2, 2, 3, 2, 2)
     sizes = tuple(pattern[(seed + slot * (1 + seed // 3)) % len(pattern)] for slot in design.slots)
+    sizes = (max(sizes[0], least_levels), *sizes[1:])
     values: dict[Expr, Any] = {count.family: size for count, size in zip(design.counts, sizes, strict=True)}
     if not design.is_balanced:
         groups = [2 + (group + seed) % 3 for group in range(sizes[0])]
@@ -154,9 +170,10 @@ def _design_case(design: Design, seed: int) -> Case:
 
 @lru_cache(maxsize=64)
 def _problem(task: Task) -> Problem:
-    return Problem(task.model, task.table, None, task.reference, task.is_effect_coded)
+    problem = Problem(task.model, task.table, None, task.reference, task.is_effect_coded)
+    return coded(problem)[0] if has_text_response(problem) else problem
 
 
 @lru_cache(maxsize=128)
-def course_for(task: Task, design: Design | None = None) -> Course:
-    return Course(_problem(task), design)
+def course_for(task: Task, design: Design | None = None, named_levels: int = 0) -> Course:
+    return Course(_problem(task), design, named_levels)

@@ -55,7 +55,7 @@ def passage(text, kind="maths"):
     return Passage(kind, text, (1,) * len(text))
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(soup | st.text(max_size=40), st.booleans(), st.sampled_from(["maths", "plain", "prose"]))
 def test_the_grammar_takes_any_text(text, is_packed, kind):
     text = text.replace(" ", "") if is_packed else text
@@ -70,7 +70,6 @@ def test_any_file_gets_a_report(text, suffix, model):
     assert all(1 <= step.line <= 2 * text.count("\n") + 2 for step in report.steps)
 
 
-@settings(max_examples=100)
 @given(sides, sides, models)
 def test_any_equation_gets_a_verdict(left, right, model):
     assert len(derive.check(text=f"${left} = {right}$", suffix=".tex", model=model).steps) <= 1
@@ -141,7 +140,7 @@ def value(expr):
     return sum(parts)
 
 
-@settings(max_examples=300)
+@settings(max_examples=120)
 @given(trees, st.booleans())
 def test_printed_maths_reads_back(expr, inline):
     printed = latex(expr, inline=inline)

@@ -34,9 +34,10 @@ def source(example, suffix):
     return (build.GALLERY / f"{example.name}{suffix}").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("suffix", build.KEPT)
 @pytest.mark.parametrize("example", SOLUTIONS, ids=lambda example: example.name)
-def test_no_generated_step_is_wrong(example, suffix):
+def test_no_generated_step_is_wrong(example):
+    # Both formats hold the same algebra, so each example takes one. Planted slips cover Markdown again.
+    suffix = ".tex" if example in FIRSTS.values() or len(example.name) % 2 else ".md"
     report = checked(example, source(example, suffix), suffix)
     is_read_in_full = example.arguments[1] in READ_IN_FULL
     faults = ("wrong", "carried", "unreadable") if is_read_in_full else ("wrong", "carried")
@@ -44,10 +45,26 @@ def test_no_generated_step_is_wrong(example, suffix):
     assert report.verdict == "correct" or not is_read_in_full
 
 
+@pytest.mark.parametrize(
+    ("topic", "model", "data", "options"),
+    [
+        ("ems", "y ~ A * B", None, {"random": "B", "unrestricted": True}),
+        ("ems", "yield ~ block + variety * nitrogen", "oats", {"random": "block"}),
+        ("collinearity", "distance = a + b*speed", "cars", {}),
+        ("anova", "y ~ x", None, {"notation": "hat"}),
+    ],
+)
+def test_solutions_outside_the_gallery_are_correct(topic, model, data, options):
+    text = derive.solve(topic, model, data=data, **options).render("markdown")
+    assert derive.check(text=text, suffix=".md", model=model, data=data).verdict == "correct"
+
+
 @pytest.mark.parametrize("example", FIRSTS.values(), ids=FIRSTS)
 def test_a_planted_sign_is_found_at_its_line(example):
     lines = source(example, ".md").split("\n")
-    steps = checked(example, "\n".join(lines), ".md").steps
+    report = checked(example, "\n".join(lines), ".md")
+    assert report.verdict == "correct"
+    steps = report.steps
     signed = re.compile(r"^([^=]*=(?:(?!\\text)[^=])*?) ([-+]) ")
     places = [x.line for x in steps if x.verdict == "proved" and signed.match(lines[x.line - 1])]
     # An expectation may be zero, and then its sign does not matter.

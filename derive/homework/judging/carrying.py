@@ -56,7 +56,9 @@ def carried_from(
 def _is_rearrangement(trial: Trial, slip: Slipped, gap: Expr) -> bool:
     """Two slips that are each out by 1 are not one slip, so the step must speak of the same things."""
     own = slip.left - slip.right
-    if set(leaves(gap)).isdisjoint(leaves(own)):
+    is_of_sums = isinstance(slip.left, tree.Sum) and any(isinstance(x, tree.Sum) for x in leaves(gap))
+    is_miscount = is_of_sums and not free_indices(slip.left.children[0])
+    if set(leaves(gap)).isdisjoint(leaves(own)) and not is_miscount:
         return False
     return any(trial.agrees(gap, x, data_sets=3) for x in (own, slip.right - slip.left))
 

@@ -7,12 +7,29 @@ from derive.homework.judging.context import Context, ruling
 from derive.homework.judging.links import Link
 from derive.homework.judging.literals import is_numeric, literals
 from derive.homework.judging.refuting import false_step
+from derive.homework.judging.settings import at_setting, is_setting
 from derive.homework.judging.trial import Trial
 from derive.homework.verdicts import JudgedStep
-from numeric.tree import Expr, substitute
+from numeric.tree import Expr, Relation, substitute
 
 
 def claimed(context: Context, link: Link) -> JudgedStep:
+    step = _as_written(context, link)
+    if step.verdict in ("proved", "holds"):
+        return step
+    # A step that still names the predictor has left its value behind, unless the same sentence sets it.
+    near = {x.left for x in _conditions_beside(context, link)}
+    named = set(link.equation.walk()) - near
+    values = {x: value for x, value in context.conditions.settings.items() if x not in named}
+    left, right = (at_setting(context.vocabulary, values, side) for side in link.sides)
+    if not values or (left, right) == link.sides:
+        return step
+    there = _as_written(context, replace(link, left=left, right=right, others=()))
+    is_meant = there.verdict in ("proved", "holds") or step.verdict == "wrong" or not near.isdisjoint(values)
+    return there if is_meant else step
+
+
+def _as_written(context: Context, link: Link) -> JudgedStep:
     trial = context.conditions.trial
     if _has_free_estimates(context, link):
         link = replace(
@@ -24,7 +41,9 @@ def claimed(context: Context, link: Link) -> JudgedStep:
         if findings[-1].is_right:
             break
     if not findings[-1].is_right:
-        findings += [found for sides in link.others if (found := trial.test(*sides)).is_right]
+        general = tuple(map(context.vocabulary.as_quantities, link.sides))
+        others = [*link.others, *([general] if general != link.sides else [])]
+        findings += [found for sides in others if (found := trial.test(*sides)).is_right]
     if findings[-1].state == "proved":
         return ruling("proved")
     if findings[-1].is_right:
@@ -46,10 +65,14 @@ def _other_trials(context: Context, link: Link) -> list[Trial]:
         trials = [conditions.at_estimates()]
     else:
         trials = [] if link.derivatives else conditions.other_readings(*link.sides)
+    equations = [x for x in _conditions_beside(context, link) if not is_setting(context.vocabulary, x)]
+    return [*trials, conditions.with_conditions(equations)] if equations else trials
+
+
+def _conditions_beside(context: Context, link: Link) -> list[Relation]:
     sentence = link.statement.formula.sentence
     nearby = [x for x in context.statements if x.role == "condition" and x.formula.sentence == sentence]
-    equations = [equation for statement in nearby for equation in context.equations(statement)]
-    return [*trials, conditions.with_conditions(equations)] if equations else trials
+    return [equation for statement in nearby for equation in context.equations(statement)]
 
 
 def _as_predictions(context: Context, link: Link) -> list[tuple[Expr, Expr]]:

@@ -39,6 +39,9 @@ class Conditions:
         """The variables whose derivative has been set to zero."""
         self.is_at_solution = False
         self._stationary: list[Relation] = []
+        self._is_own_criterion = False
+        self.settings: dict[Expr, Expr] = {}
+        """The predictors that have been set to one value."""
         self._others: dict[str, Trial] = {}
 
     def _renew(self) -> None:
@@ -85,8 +88,10 @@ class Conditions:
             self._others["estimates"] = Trial(self._vocabulary, self._assumed, solved=solved)
         return self._others["estimates"]
 
-    def set_to_zero(self, equation: Relation) -> None:
-        """The derivative of a criterion other than the model's own."""
+    def set_to_zero(self, equation: Relation, *, is_least_squares: bool) -> None:
+        """A penalized criterion shares some of its equations with least squares, so all are kept."""
+        self.is_at_solution |= is_least_squares
+        self._is_own_criterion |= not is_least_squares
         self._stationary.append(
             Relation(self._vocabulary.freed(equation.left), "=", self._vocabulary.freed(equation.right))
         )
@@ -119,7 +124,7 @@ class Conditions:
     def other_readings(self, left: Expr, right: Expr) -> list[Trial]:
         """Trials beside the plain one in which a step counts as right."""
         found = [self.at_estimates()] if self.is_at_solution and self.may_be_at_solution(left, right) else []
-        if self._stationary:
+        if self._is_own_criterion:
             equations = [*self._assumed, *self._stationary]
             found.append(
                 self._others.setdefault(

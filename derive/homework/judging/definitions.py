@@ -1,5 +1,6 @@
 """A problem's definitions. They hold from its start, so they are found before any step is judged."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -21,6 +22,14 @@ from numeric.witness import Nonconforming
 
 _STATISTICS = ("t", "F", "T", "z", "df", "P", "alpha", "VIF", "CI", "PI")
 """One problem may work out several of these under one name."""
+_REWRITING = re.compile(
+    r"\b(divid|multipl[yi]|substitut|plug|simplif|rearrang|rewrit|cancel|becomes|reduces|in terms of"
+    r"|equivalent|written|express|using|since|because|therefore|hence|thus|it follows|which is|this is)",
+    re.IGNORECASE,
+)
+_ANOTHER_TEST = re.compile(
+    r"\b(test|hypothes|another|other|second|next|instead|similarly|likewise|for the)", re.IGNORECASE
+)
 _Place = tuple[int, int]
 
 
@@ -131,9 +140,11 @@ class Definitions:
         return is_about_others or is_numeric(earlier) or self._is_set_apart(statement)
 
     def _is_set_apart(self, statement: Statement) -> bool:
-        """From the line before, by a hypothesis or by more words than "and so"."""
+        """From the line before, by a hypothesis or by words that do not speak of rewriting it."""
         before = self._statements[max(0, self._statements.index(statement) - 1)]
-        return before.role == "hypothesis" or len(statement.formula.lead.split()) > 2
+        lead = statement.formula.lead
+        is_rewritten = _REWRITING.search(lead) and not _ANOTHER_TEST.search(lead)
+        return before.role == "hypothesis" or (len(lead.split()) > 2 and not is_rewritten)
 
     def _was_worked_out(self, statement: Statement) -> bool:
         """Whether an earlier chain took the same symbol all the way to a number."""

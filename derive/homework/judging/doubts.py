@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 
 from derive.document import Text, listed, text
+from derive.homework.course import with_numeric_factors
 from derive.homework.judging.context import Context
 from derive.homework.judging.counterexamples import shown
 from derive.homework.judging.links import Link
@@ -57,6 +58,8 @@ def doubt_about(context: Context, link: Link, uses_figures: bool) -> Text | str 
     conditions, earlier = context.conditions, context.memory.hypothesis
     if lacking := _lacking_figure(context, link):
         return text("no data or given figure says what {} is", untagged(lacking))
+    if figure := _figure_in_algebra(context, link):
+        return text("the file gives {} only as a number, and does not say what it is", untagged(figure))
     if _is_about_one_case(link):
         return "it gives a number for one case, and does not say which"
     if uses_figures and context.inherited and not context.figures.has_data:
@@ -66,7 +69,7 @@ def doubt_about(context: Context, link: Link, uses_figures: bool) -> Text | str 
     if earlier and not conditions.hypothesis and Trial(context.vocabulary, earlier).agrees(*link.sides):
         return "it holds under the hypothesis of an earlier section"
     course = context.vocabulary.course
-    if course.design and course.model.levels and any(x.is_numeric for x in course.model.variables):
+    if course.design and len(course.factors) < len(with_numeric_factors(course.model)):
         return "the file is about a design, and --model has a predictor that is not a factor"
     if _has_moment_of_constant(context, link):
         return "it takes a moment of something that the model holds fixed"
@@ -88,6 +91,16 @@ def _lacking_figure(context: Context, link: Link) -> Expr | None:
         evaluated = (evaluator.evaluate(other).data for evaluator in context.conditions.trial.evaluators())
         if len({tuple(map(shown, data.flat[:4])) for data in evaluated}) > 1:
             return missing[0]
+    return None
+
+
+def _figure_in_algebra(context: Context, link: Link) -> Sym | None:
+    """After r₁₂ = 0.9, a general formula in r₁₂ is about the quantity and not the number."""
+    vocabulary = context.vocabulary
+    for symbol in sorted(vocabulary.reach(link.equation) & set(vocabulary.own.values()), key=repr):
+        is_named = bool(symbol.label or symbol.accent or symbol.mark or len(symbol.name) > 1)
+        if is_named and is_numeric(vocabulary.theory.definitions[symbol].body):
+            return symbol if any(map(context.figures.missing, link.sides)) else None
     return None
 
 

@@ -30,6 +30,7 @@ class Figures:
         self.name_of = self.quantities.name_of
         self.given: dict[Expr, Expr] = {}
         self.stated: dict[Expr, Expr] = {}
+        self.is_line_given = False
         self._held: dict[Expr, Any] = {}
         self._serial = count()
         self._evaluators: dict[object, Evaluator] = {}

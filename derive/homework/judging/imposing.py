@@ -10,6 +10,7 @@ from derive.homework.judging.conditions import Slope
 from derive.homework.judging.context import Context, ruling
 from derive.homework.judging.links import Link
 from derive.homework.judging.literals import is_numeric, is_result
+from derive.homework.judging.settings import is_setting
 from derive.homework.reading.statements import Statement
 from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
@@ -27,7 +28,7 @@ def imposed(context: Context, link: Link) -> JudgedStep | None:
     """None for a claim. A true equation is one, unless the student says outright that it is set."""
     what = _stated_hypothesis(context, link) or _parameter_value(context, link)
     if not what and not context.conditions.trial.agrees(link.left, link.right):
-        kinds = (_implied_hypothesis, _assumption, _figure, _zero_derivative)
+        kinds = (_implied_hypothesis, _predictor_value, _given_line, _assumption, _figure, _zero_derivative)
         what = next(filter(None, (kind(context, link) for kind in kinds)), None)
     return ruling("definition", what) if what else None
 
@@ -35,6 +36,8 @@ def imposed(context: Context, link: Link) -> JudgedStep | None:
 def note_setting(context: Context, statement: Statement) -> None:
     """A condition such as "at X_h = 65" is no step, but the arithmetic after it uses the value."""
     for equation in context.equations(statement):
+        if is_setting(context.vocabulary, equation):
+            context.conditions.settings[equation.left] = equation.right
         is_count = equation.left == s.N and not context.figures.has_data
         if (is_count or equation.left in context.vocabulary.course.parameters) and is_numeric(equation.right):
             context.figures.give(equation.left, equation.right)
@@ -93,8 +96,8 @@ def _implied_hypothesis(context: Context, link: Link) -> str | None:
 
 def _parameter_value(context: Context, link: Link) -> str | None:
     conditions, (left, right) = context.conditions, link.sides
-    is_setting = left in (*context.vocabulary.course.parameters, s.SIGMA) and is_numeric(right)
-    if not is_setting or link.at or conditions.is_at_solution:
+    is_value = left in (*context.vocabulary.course.parameters, s.SIGMA) and is_numeric(right)
+    if not is_value or link.at or conditions.is_at_solution:
         return None
     is_testing = conditions.hypothesis or _TESTING.search(link.statement.formula.lead[-80:])
     if is_testing and _restricts_parameters(context, link):
@@ -103,6 +106,14 @@ def _parameter_value(context: Context, link: Link) -> str | None:
     context.figures.give(name, value)
     conditions.assume(equal(name, value))
     return "a given value"
+
+
+def _predictor_value(context: Context, link: Link) -> str | None:
+    is_alone = len(link.statement.relations) == 1 and is_result(link.right)
+    if not (is_alone and is_setting(context.vocabulary, link.equation)) or context.conditions.slopes:
+        return None
+    context.conditions.settings[link.left] = link.right
+    return "a value of the predictor"
 
 
 def _assumption(context: Context, link: Link) -> str | None:
@@ -151,6 +162,30 @@ def _figure(context: Context, link: Link) -> str | None:
     return "a given figure"
 
 
+def _given_line(context: Context, link: Link) -> str | None:
+    """Ŷ = 4 + 1.5X gives the estimates, where nothing but an earlier such line does."""
+    figures, model = context.figures, context.vocabulary.course.model
+    if link.at or figures.has_data or link.left != model.fitted or not model.is_linear:
+        return None
+    terms = link.right.terms if isinstance(link.right, tree.Add) else (link.right,)
+    if len(terms) != model.p or not (figures.is_line_given or all(map(figures.missing, model.estimates))):
+        return None
+    values = [_coefficient(term, p.regressor) for term, p in zip(terms, model.parameters, strict=True)]
+    if not all(map(is_result, values)):
+        return None
+    for estimate, value in zip(model.estimates, values, strict=True):
+        figures.give(estimate, value)
+    figures.is_line_given = True
+    return "the given line"
+
+
+def _coefficient(term: Expr, regressor: Expr) -> Expr:
+    if isinstance(term, tree.Neg):
+        return tree.Neg(_coefficient(term.operand, regressor))
+    first, *rest = tree.factors_of(term)
+    return first if tree.multiply(rest) == regressor else regressor * term
+
+
 def _forget_other_problems(context: Context, left: Expr, right: Expr) -> None:
     """A figure that is given again, or that clashes with the earlier ones, starts a new set."""
     figures = context.figures
@@ -179,9 +214,9 @@ def _zero_derivative(context: Context, link: Link) -> str | None:
         slope = conditions.slope_behind(left, right)
     could_start = slope or (conditions.is_minimizing(context.prose) and not conditions.is_at_solution)
     if could_start and conditions.holds_at_estimates(left, right):
-        conditions.is_at_solution = True
+        conditions.set_to_zero(link.equation, is_least_squares=True)
     elif slope and slope.is_right:
-        conditions.set_to_zero(link.equation)
+        conditions.set_to_zero(link.equation, is_least_squares=False)
     elif slope:
         conditions.is_at_solution = True
         solved = context.vocabulary.course.model.at_estimates

@@ -1,5 +1,6 @@
 """One equals sign, with its two sides as the checker reads them."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -12,6 +13,7 @@ from derive.homework.reading.vocabulary import Vocabulary, untagged
 from derive.model import symbols as s
 from numeric import tree
 from numeric.tree import Expr, Relation, Sym, equal
+from numeric.witness import Nonconforming
 
 _MOST_READINGS = 8
 
@@ -96,7 +98,10 @@ class Chain:
         """May raise `Unreadable` or `Nonconforming`."""
         pairs = list(product(self.side(at), self.side(at + 1)))[:_MOST_READINGS]
         is_at_solution = any(_is_at_solution(x) for side in pairs[0] for x in side.walk())
-        read = [self._as_meant(*map(_bare, pair)) for pair in pairs]
+        read = [self._as_meant(*map(_bare, pairs[0]))]
+        for pair in pairs[1:]:
+            with suppress(Nonconforming):
+                read.append(self._as_meant(*map(_bare, pair)))
         shown = equal(*map(untagged, sized([_bare(x) for x in pairs[0]], self.vocabulary.course.model.p)))
         return Link(self, at, *read[0], shown, tuple(read[1:]), is_at_solution)
 

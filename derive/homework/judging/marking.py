@@ -13,14 +13,14 @@ from derive.homework.judging.context import Context, Memory
 from derive.homework.judging.links import Chain
 from derive.homework.judging.marker import Marker
 from derive.homework.passages import Passage, Section
-from derive.homework.reading.designs import design_of, slots_of_indices
+from derive.homework.reading.designs import design_of, named_levels, slots_of_indices
 from derive.homework.reading.resolver import shows_matrices
 from derive.homework.reading.statements import Statement, statements
-from derive.homework.reading.vocabulary import Habits, Vocabulary, untagged
+from derive.homework.reading.vocabulary import Habits, Vocabulary, key_of, untagged
 from derive.homework.verdicts import Goal, JudgedStep, Judgement, Task
 from derive.model.design import Design
 from numeric.errors import InputError
-from numeric.tree import Expr, Sym, equal
+from numeric.tree import ONE, Call, Expr, Neg, Pow, Sym, equal
 from numeric.witness import Nonconforming
 
 
@@ -59,6 +59,10 @@ def prepare(task: Task) -> None:
             raise InputError(f'Cannot read the goal "{task.goal}": {error}.') from None
 
 
+def _is_t_value(side: Expr) -> bool:
+    return isinstance(side, Call) and any(isinstance(x, Call) and x.name == "t" for x in side.walk())
+
+
 def _habits(found: Sequence[Statement], prose: str, everything: Sequence[Statement]) -> Habits:
     symbols = {node for statement in everything for node in statement.nodes() if isinstance(node, Sym)}
     return Habits(
@@ -66,6 +70,13 @@ def _habits(found: Sequence[Statement], prose: str, everything: Sequence[Stateme
         or any(shows_matrices(statement.nodes()) for statement in found),
         errors_are_e=any(x.name == "e" and x.accent == "hat" for x in symbols),
         slots=slots_of_indices(everything),
+        inverted=frozenset(
+            key_of(x.base)
+            for statement in found
+            for x in statement.nodes()
+            if isinstance(x, Pow) and isinstance(x.base, Sym) and x.exponent == Neg(ONE)
+        ),
+        t_values=tuple({side: None for x in found if (side := x.side(0)) and _is_t_value(side)}),
     )
 
 
@@ -75,7 +86,7 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
     for section in sections:
         formulas, prose = find_formulas(section.passages)
         parsed.append((list(statements(formulas)), f"{section.title}. {prose}"))
-    memories: dict[tuple[Task, Design | None], Memory] = {}
+    memories: dict[tuple[Task, Design | None, int], Memory] = {}
     progress: dict[int, _Progress] = {}
     steps: list[JudgedStep] = []
     for section, task, (found, prose) in zip(sections, tasks, parsed, strict=True):
@@ -84,9 +95,14 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
             x for other, (own, _) in zip(tasks, parsed, strict=True) if other.model == task.model for x in own
         ]
         model = course_for(setting).model
-        design = design_of(model, found) and design_of(model, found if section.number else everything)
-        memory = memories.get((setting, design)) or memories.setdefault(
-            (setting, design), Memory(Vocabulary(course_for(setting, design)))
+        all_prose = prose if section.number else " ".join(words for _, words in parsed)
+        design = design_of(model, found) and design_of(
+            model, found if section.number else everything, all_prose
+        )
+        # Real data may order their groups otherwise than the student does.
+        levels = named_levels(found) if design and len(design.slots) == 2 and task.table is None else 0
+        memory = memories.get((setting, design, levels)) or memories.setdefault(
+            (setting, design, levels), Memory(Vocabulary(course_for(setting, design, levels)))
         )
         memory.vocabulary.habits = _habits(found, prose, everything)
         if section.number:

@@ -88,5 +88,6 @@ class Quantities:
             # Σe² = 0 is a well-known mistake, and no question's figure.
             is_named = self.name_of(quantity) != quantity and value != tree.ZERO
             symbols = {x for x in quantity.walk() if isinstance(x, Sym)}
-            return is_named or all(x.name in "XYn" and not x.accent for x in symbols)
+            is_raw = all(x.name in "XYn" and not x.accent for x in symbols)
+            return bool(symbols - {s.N}) and (is_named or is_raw)
         return isinstance(quantity, Sym) and quantity.shape == tree.SCALAR

@@ -1,8 +1,10 @@
 """Which symbol a link might define, and whether that symbol is the student's to define."""
 
+from itertools import takewhile
 from typing import NamedTuple
 
-from derive.homework.reading import names
+from derive.homework.judging.literals import is_numeric, is_result
+from derive.homework.reading import customs, names
 from derive.homework.reading.resolver import Resolver
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.vocabulary import Vocabulary, key_of
@@ -48,6 +50,7 @@ class Subjects:
         self._has_hypothesis = not vocabulary.course.design and any(
             x.role == "hypothesis" for x in statements
         )
+        self._before_hypothesis = [x.side(1) for x in takewhile(lambda x: x.role != "hypothesis", statements)]
 
     def of(self, statement: Statement, link: int) -> Subject | None:
         left, right = statement.side(link), statement.side(link + 1)
@@ -55,6 +58,8 @@ class Subjects:
             return None
         if link == 0 and (implied := _inverted(left, right)) and self.is_free(implied):
             return implied
+        if shared := self._of_shared_value(statement, link):
+            return shared
         first, second = self._spelled(statement, left), self._spelled(statement, right)
         forwards = Subject(first, right) if first and link == 0 else None
         if (
@@ -67,6 +72,15 @@ class Subjects:
         if second and is_last and _may_name_result(statement, link, second) and self._is_new(second):
             return Subject(second, left, is_backwards=True)
         return None
+
+    def _of_shared_value(self, statement: Statement, link: int) -> Subject | None:
+        """n₁ = n₂ = n₃ = 5 gives each of them the number."""
+        *heads, value = map(statement.side, range(len(statement.sides)))
+        symbols = [names.with_indices(x) for x in heads if isinstance(x, Sym) and x.label.isdigit()]
+        if value is None or not is_result(value) or len(symbols) < max(2, len(heads)):
+            return None
+        subjects = [Subject(symbol, value) for symbol in symbols]
+        return subjects[link] if all(map(self.is_free, subjects)) else None
 
     def _spelled(self, statement: Statement, side: Expr) -> Sym | None:
         if isinstance(side, Call):
@@ -86,13 +100,19 @@ class Subjects:
     def is_free(self, subject: Subject) -> bool:
         """Whether it has no standard meaning that the link could be a claim about."""
         spelled, vocabulary = subject.spelled, self._vocabulary
-        if _is_recoding(subject) or spelled == Sym("pi"):
+        if _is_recoding(subject) or spelled == Sym("pi") or _is_sigmoid(subject):
             return True
         if spelled.accent == "bar" and not spelled.indices:
             column = key_of(spelled.but(accent="", indices=("i",)))
             if column in self._heads or column in vocabulary.own:
                 return False
+        design = vocabulary.course.design
+        is_claim = vocabulary.course.named_levels and spelled.name != "n" and not is_numeric(subject.body)
+        if design and is_claim and customs.numbered_level(design, spelled):
+            return False
         if self._has_hypothesis and names.summary(spelled) in (s.SSE_REDUCED, s.DF_REDUCED):
+            if is_result(subject.body) and any(x is subject.body for x in self._before_hypothesis):
+                return True
             # Only a fit in the student's own letters needs defining.
             return any(x.mark or x.label == "c" or x.accent == "tilde" for x in symbols_in(subject.body))
         modes = {False, vocabulary.habits.has_matrices and not spelled.indices}
@@ -114,9 +134,16 @@ def _is_recoding(subject: Subject) -> bool:
     if spelled.name in ("x", "y") and not spelled.accent and used & set("xyXY") == {spelled.name.upper()}:
         return True
     if spelled.name == "u" and not spelled.accent:
-        return bool(used) and used <= set("xXn")
-    return (
-        bool(used) and spelled.name in ("X", "x", "Y", "y") and (spelled.mark == "*" or spelled.label == "0")
+        return bool(used) and used <= {*"xXnsS", "SXX", "Sxx"}
+    is_new = spelled.mark == "*" or (spelled.label == "0" and not spelled.accent)
+    return bool(used) and spelled.name in ("X", "x", "Y", "y") and is_new
+
+
+def _is_sigmoid(subject: Subject) -> bool:
+    raised = (x for x in subject.body.walk() if isinstance(x, tree.Pow | Call))
+    return subject.spelled == Sym("sigma") and any(
+        x.name == "exp" if isinstance(x, Call) else x.base == Sym("e") and x.exponent != tree.TWO
+        for x in raised
     )
 
 

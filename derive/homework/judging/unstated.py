@@ -23,7 +23,7 @@ _ORTHOGONAL = (
 _NULL = rf"\bnull\b|H_?\{{?[0₀]|{_ASSUMED}(slopes?|coefficients?)[^.]*zero|no (linear )?relation"
 _OTHER_ERRORS = (
     r"heterosc?k?edastic|(?<!un)(?<!not )correlated errors|errors are correlated"
-    r"|unequal variances|autocorrelat|unrestricted"
+    r"|unequal variances|autocorrelat"
 )
 _KINDS_OF_MATRIX = "symmetric|idempotent|orthogonal|diagonal|commute|projection"
 _NO_INTERCEPT = r"through the origin|(no|without( an| the)?).intercept"

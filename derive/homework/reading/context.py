@@ -1,6 +1,7 @@
 """What a chain's symbols, taken together, show about how each is meant."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 
 from derive.homework.grammar.parsing import BOLD
 from derive.homework.reading.names import with_indices
@@ -40,11 +41,25 @@ class Context:
         self._symbols = {with_indices(node): None for node in self._nodes if isinstance(node, Sym)}
         self.among_matrices = shows_matrices(self._nodes) or self._implies_matrices()
         self.random_names = set() if self.among_matrices or vocabulary.course.design else self._random_names()
+        self.rows = self._rows() if self.among_matrices else set()
+        """The labels of the x's that are rows of the design matrix."""
+        self.rows_lie_flat = any(
+            is_row(first) and _stands_after_row(second)
+            for node in self._nodes
+            for first, second in pairwise(tree.factors_of(node))
+        )
+        """Some books write x_i β, where most write x_i′β."""
         self.names_cases = any(
             x.label.isdigit() and x.label != "0" and (x.name in "yYeh" or (x.name in "xX" and x.label != "1"))
             for x in self._symbols
         )
         """Beside Y₁ or X₂, X₁ is the first case rather than the only predictor."""
+
+    def _rows(self) -> set[str]:
+        calls = (x for x in self._nodes if isinstance(x, Call) and x.name in ("prime", "transpose"))
+        is_plain = len(self._vocabulary.course.model.variables) > 1 and not self._has(tree.Grid)
+        candidates = self._nodes if is_plain else [x.arguments[0] for x in calls]
+        return {x.label for x in candidates if isinstance(x, Sym) and is_row(x)}
 
     def _has(self, kind: type[Expr]) -> bool:
         return any(isinstance(node, kind) for node in self._nodes)
@@ -54,6 +69,11 @@ class Context:
         own = {symbol: vocabulary.own_symbol(symbol) for symbol in symbols}
         if any(meaning and meaning.shape != SCALAR for meaning in own.values()):
             return True
+        pairs = (pair for node in self._nodes for pair in pairwise(tree.factors_of(node)))
+        if len(vocabulary.course.model.variables) > 1 and any(
+            is_row(a) and _stands_after_row(b) for a, b in pairs
+        ):
+            return not vocabulary.course.design
         if vocabulary.course.design or any(x.indices for x in symbols) or self._has(tree.Sum):
             return False
         lone = {x.name for x in symbols if not (own[x] or x.label)}
@@ -71,6 +91,18 @@ class Context:
         inside = {x for moment in moments for x in moment.walk() if isinstance(x, Sym)}
         found = {x.name for x in inside if x.name in set("XYZUVWxyz") and not self._vocabulary.own_symbol(x)}
         return found if found - {"Y", "y"} and len(found) <= _MOST_RANDOM_VARIABLES else set()
+
+
+def is_row(node: Expr) -> bool:
+    """Whether it is spelled as one case's row of the design matrix may be."""
+    is_x = isinstance(node, Sym) and node.name in "xX" and node.label in ("i", "j", "h", "0")
+    return is_x and isinstance(node, Sym) and not (node.accent or node.mark)
+
+
+def _stands_after_row(node: Expr) -> bool:
+    if isinstance(node, Sym):
+        return node.name in ("beta", "b") and not node.label
+    return isinstance(node, tree.Pow) and node.exponent == tree.Neg(tree.ONE) and shows_matrices(node.walk())
 
 
 def _is_standard_scalar(symbol: Sym) -> bool:

@@ -1,7 +1,12 @@
 """What symbols mean by custom, where the student does not say."""
 
+import re
+
 from derive.homework.course import Course
+from derive.homework.reading import names
 from derive.model import symbols as s
+from derive.model.design import Design
+from derive.model.meanings import XTX_INVERSE
 from derive.model.model import Model
 from derive.model.subsets import column_name, subset_fit
 from numeric import tree
@@ -27,10 +32,61 @@ def usual_meaning(model: Model, symbol: Sym, among_matrices: bool) -> Expr | Non
         s.SIGMA2.but(accent="hat"): s.MSE,
         s.SIGMA.but(accent="hat"): s.ROOT_MSE,
     }
-    if model.is_simple and model.intercept:
-        for name, parameter in (("alpha", model.intercept), ("beta", model.slopes[0])):
+    if len(model.slopes) == 1 and (model.is_simple or not model.intercept) and model.is_linear:
+        for name, parameter in zip(("beta", "alpha"), reversed(model.parameters), strict=False):
             meanings |= {Sym(name): parameter.symbol, Sym(name, accent="hat"): parameter.estimate}
-    return meanings.get(symbol) or _column(model, symbol)
+    return meanings.get(symbol) or _column(model, symbol) or _between_columns(model, symbol)
+
+
+def _between_columns(model: Model, symbol: Sym) -> Expr | None:
+    """S₁₂, S₁y and r₁₂, where the predictors are numbered."""
+    columns = {v.symbol.label: v.symbol for v in model.variables if v.is_numeric} | {"y": model.response}
+    label = symbol.label.lower().replace(",", "").replace("x", "")
+    if symbol != Sym(symbol.name, symbol.label) or len(label) != 2 or not set(label) <= columns.keys():
+        return None
+    first, second = (columns[x] for x in label)
+
+    def corrected(a: Sym, b: Sym) -> Expr:
+        return tree.Group(s.over_cases((a - s.mean_of(a)) * (b - s.mean_of(b))))
+
+    spreads = call("sqrt", corrected(first, first) * corrected(second, second))
+    return {"S": corrected(first, second), "r": corrected(first, second) / spreads}.get(symbol.name)
+
+
+def deleted(model: Model, symbol: Sym) -> Expr | None:
+    """Quantities of the fit without case i, by the deletion identities."""
+    if not model.is_linear or not re.fullmatch(r"i?,?(\(-?i\)|-i)", symbol.label) or symbol.mark not in "2":
+        return None
+    residual = s.RESIDUAL / (1 - s.LEVERAGE.at("i", "i"))
+    sse = s.SSE - s.RESIDUAL * residual
+    mse = sse / (s.N - model.p - 1)
+    estimates = s.ESTIMATES - XTX_INVERSE * s.CASE_ROW.at("i") * residual
+    meanings = {
+        ("y", "hat"): model.response - residual,
+        ("Y", "hat"): model.response - residual,
+        ("e", ""): residual,
+        ("SSE", ""): sse,
+        ("RSS", ""): sse,
+        ("MSE", ""): mse,
+        ("s", ""): call("sqrt", mse),
+        ("b", ""): estimates,
+        ("beta", "hat"): estimates,
+    }
+    return meanings.get((symbol.name, symbol.accent))
+
+
+def numbered_level(design: Design, symbol: Sym) -> Expr | None:
+    """Ȳ₁., μ₂ and n₁ in a one-way design."""
+    if not re.fullmatch("[1-9]", symbol.label) or symbol.mark:
+        return None
+    if symbol == Sym("n", symbol.label):
+        return design.counts[1] if design.is_balanced else design.counts[1].at(symbol.label)
+    if symbol.name in (("y", "Y", "epsilon") if symbol.indices else ("mu", "tau", "alpha")):
+        at_level = symbol.but(label="", indices=(symbol.label, *symbol.indices))
+        return names.in_design(design, at_level) or (
+            at_level if symbol == Sym("alpha", symbol.label) else None
+        )
+    return None
 
 
 def _column(model: Model, symbol: Sym) -> Expr | None:

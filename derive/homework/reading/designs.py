@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from derive.homework.course import with_numeric_factors
 from derive.homework.grammar.parsing import UNSTATED
 from derive.homework.reading.names import variance_label, with_indices
 from derive.homework.reading.statements import Statement
@@ -30,7 +31,16 @@ def slots_of_indices(statements: Sequence[Statement]) -> dict[str, int]:
     }
 
 
-def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
+def named_levels(statements: Sequence[Statement]) -> int:
+    """The highest level that the file names, if it speaks of a group's mean by number, as in Ȳ₂.."""
+    symbols = [node for statement in statements for node in statement.nodes() if isinstance(node, Sym)]
+    if not any(x.name in "yY" and re.fullmatch(r"[1-9]\.", x.label) and x.accent == "bar" for x in symbols):
+        return 0
+    numbered = (x for x in symbols if x.name in ("y", "Y", "mu", "n", "tau", "alpha"))
+    return max(int(x.label[0]) for x in numbered if re.fullmatch(r"[1-9]\.?", x.label))
+
+
+def design_of(model: Model, statements: Sequence[Statement], prose: str = "") -> Design | None:
     nodes = [node for statement in statements for node in statement.nodes()]
     symbols = [node for node in nodes if isinstance(node, Sym)]
     subscripts = _subscripts(statements)
@@ -40,11 +50,14 @@ def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
         x.name in "yY" and x.accent == "bar" and re.fullmatch(r"[ij]\.", x.label) for x in symbols
     )
     names_sources = any(re.fullmatch("(SS|MS)(T[Rr]|[ABC]+)", x.name) for x in symbols)
-    if not (has_dots or (factors and (subscripts or names_sources))):
+    is_numbered = len(factors) == 1 and named_levels(statements) > 0
+    if not (has_dots or is_numbered or (factors and (subscripts or names_sources))):
         return None
     widths = Counter(len(indices) for indices in subscripts).most_common(1)
     width = min(widths[0][0] if widths else len(factors) + 1, MOST_FACTORS + 1)
     names = {symbol.name for symbol in symbols}
+    if width > 2 and len(with_numeric_factors(model)) <= width and names.isdisjoint("xX"):
+        factors = with_numeric_factors(model)
     count = (
         len(factors)
         if width - 1 <= len(factors) <= width
@@ -60,13 +73,16 @@ def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
         if (slot := slots.get(node.index, width)) < width and slot not in stated:
             stated.add(slot)
             limit = with_indices(node.limit)
-            counts[slot] = limit.at("i") if limit.indices and (slot, width) == (1, 2) else limit.at()
-    if count == 1 and 1 not in stated and Sym("n", "i") in symbols:
+            is_by_group = (limit.indices or limit.label.isdigit()) and (slot, width) == (1, 2)
+            counts[slot] = limit.but(label="").at("i") if is_by_group else limit.at()
+    if count == 1 and 1 not in stated and {Sym("n", "i"), Sym("n", "1" if is_numbered else "i")} & {*symbols}:
         counts[1] = Sym("n", indices=("i",))
     if len(set(counts)) < len(counts):
         counts = [Sym(f"n{slot}") if name in counts[:slot] else name for slot, name in enumerate(counts)]
     design = Design.crossed(tuple(counts), count)
-    if len(factors) == count and all(len(term.factors) == len(term.parts) for term in model.terms):
+    if len(factors) == count and all(
+        part.columns[0] in factors for term in model.terms for part in term.parts
+    ):
         sources = tuple(
             tuple(sorted(factors.index(part.columns[0]) for part in term.parts)) for term in model.terms
         )
@@ -77,4 +93,4 @@ def design_of(model: Model, statements: Sequence[Statement]) -> Design | None:
         for x in design.sources
         if len(design.own(x)) == 1 and design.effect(x).name in labels
     }
-    return Design(design.counts, design.sources, frozenset(random))
+    return Design(design.counts, design.sources, frozenset(random), "unrestricted" not in prose.lower())

@@ -6,7 +6,7 @@ from dataclasses import replace
 from derive.homework.grammar.parsing import BOLD, DOTS, UNSTATED
 from derive.homework.grammar.tokens import Unreadable
 from derive.homework.reading import ellipses, functions, magnitudes
-from derive.homework.reading.context import Context, shows_matrices
+from derive.homework.reading.context import Context, is_row, shows_matrices
 from derive.homework.reading.names import with_indices
 from derive.homework.reading.vocabulary import Vocabulary
 from derive.model import symbols as s
@@ -44,9 +44,8 @@ class Resolver:
         return None
 
     def _is_transposed(self, symbol: Sym) -> bool:
-        is_row = symbol.name in "xX" and symbol.label in ("i", "j", "h", "0")
         return self.among_matrices and (
-            is_row or not (symbol.label or symbol.accent == "bar" or symbol.name == "n")
+            is_row(symbol) or not (symbol.label or symbol.accent == "bar" or symbol.name == "n")
         )
 
     def resolve(self, node: Expr) -> Expr:
@@ -68,13 +67,23 @@ class Resolver:
             case tree.Derivative(body, variables):
                 return tree.Derivative(self.resolve(body), tuple(map(self._variable, variables)))
             case tree.PlusMinus(center, margin):
-                middle, half = self.resolve(center), self.resolve(margin)
+                middle, half = self.resolve(center), self.resolve(self._with_multiplier(margin))
                 return tree.column([middle - half, middle + half])
             case tree.Listing(items):
                 return tree.column(self._each(items))
             case Call():
                 return self._call(node)
         return node.map(self.resolve)
+
+    def _with_multiplier(self, margin: Expr) -> Expr:
+        """In b₁ ± t s{b₁}, t is the table's value and not the test statistic."""
+        vocabulary = self._vocabulary
+        for t in {Sym("t"), s.T_STAR} & set(margin.walk()):
+            if not vocabulary.own_symbol(t):
+                if len(vocabulary.habits.t_values) != 1:
+                    raise Unreadable("the file does not say which value of t this is")
+                margin = tree.substitute(margin, {t: vocabulary.habits.t_values[0]})
+        return margin
 
     def _each(self, nodes: Iterable[Expr]) -> list[Expr]:
         return [self.resolve(node) for node in nodes]
@@ -91,6 +100,10 @@ class Resolver:
         if is_root and (square := own(symbol.but(mark="2"))):
             return call("sqrt", square)
         index = next((name for name in reversed(self._bound) if name), "i")
+        is_vector = isinstance(node, Sym) and (node.shape == BOLD or node.label in self._context.rows)
+        if is_vector and is_row(node) and not own(symbol):
+            row = vocabulary.meaning(symbol.but(shape=BOLD), index, among_matrices=True)
+            return row.T if self._context.rows_lie_flat else row
         if self._is_only_predictor(symbol):
             symbol = symbol.at(index)
         return vocabulary.meaning(symbol, index, self.among_matrices)
@@ -176,6 +189,8 @@ class Resolver:
         match node:
             case Call("spread of", (head, is_braced, *written)):
                 operands = self._each(written)
+                if isinstance(head, Sym) and self._is_function(own := self.resolve(head)):
+                    return tree.Group(functions.applied(self._vocabulary, own, operands))
                 moment = functions.spread(self._vocabulary, head, is_braced == tree.ONE, operands)
                 return moment or self.resolve(head) * tree.Group(operands[0])
             case Call("prime" | "transpose", (tree.Num("1"),)):

@@ -13,7 +13,7 @@ Role = Literal["claim", "definition", "assumption", "condition", "hypothesis", "
 _H = r"\\?(?:mathrm\{|text\{)?H\}?\s*_?\s*\{?(?:\\\w+\{)?"
 _CUES: dict[Role, str] = {
     "alternative": (
-        rf"(\b{_H}[1aA₁ₐ]\}}*\s*(\\colon|:|is)?|alternative( hypothesis)?( is)?:?"
+        rf"(\b{_H}[1aA₁ₐ]\}}*\s*(\\colon|:|is)?|alternative( hypothesis)?( is|:|(?= *$)(?!\n))"
         r"|\b(against|versus|vs\.?))\W*$"
     ),
     "hypothesis": rf"{_H}[0oO₀]\}}*\s*(\\colon|:)\W*$",
@@ -29,7 +29,10 @@ _CUES: dict[Role, str] = {
         r"\b((solv\w+|formula|expression|equation|result)( +\w+)? +for|(arriv\w+|look\w*) +at"
         r"|(this|that|which|our|either|each|any) +case)[\s:]*$"
     ),
-    "condition": r"\b(if|when|whenever|unless|provided( that)?|at|for|case)[\s:]*$",
+    "condition": (
+        r"\b(if|when|whenever|unless|provided( that)?|at|for|case"
+        r"|(meets?|cross(es)?|intersects?|vanish(es)?|occurs?|zero|point|is) +where)[\s:]*$"
+    ),
 }
 _LIST = re.compile(r"[\s,;&]*(?P<word>and|with)?[\s,]*", re.IGNORECASE)
 _OPERATOR_BEFORE = re.compile(r"\b(plus|minus|times|[Tt]wice|[Hh]alf( of)?|(divided|multiplied) +by)\s*$")

@@ -9,6 +9,7 @@ from derive.homework.grammar.parsing import parse
 from derive.homework.grammar.tokens import Token, Unreadable
 from derive.homework.reading import roles
 from derive.homework.reading.roles import Role
+from derive.homework.reading.sample_moments import with_sample_readings
 from numeric import tree
 from numeric.tree import Expr, Sym
 
@@ -84,7 +85,7 @@ def _sides(formula: Formula, sides: list[list[Token]]) -> list[list[Expr] | Unre
     for end, words in ((0, roles.words_before(formula)), (-1, roles.words_after(formula))):
         if words:
             read[end] = Unreadable(f"part of it is in words ('{words}')")
-    return read
+    return with_sample_readings(read)
 
 
 def _parsed(tokens: list[Token]) -> list[Expr] | Unreadable:

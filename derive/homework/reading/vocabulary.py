@@ -25,6 +25,10 @@ class Habits:
     has_matrices: bool = False
     errors_are_e: bool = False
     slots: dict[str, int] = field(default_factory=dict)
+    inverted: frozenset[Sym] = frozenset()
+    """The symbols that it inverts somewhere, which are square everywhere."""
+    t_values: tuple[Expr, ...] = ()
+    """The quantiles of t that it looks up, as parsed."""
 
 
 def key_of(symbol: Sym) -> Sym:
@@ -89,7 +93,9 @@ class Vocabulary:
         is_capital = bool(re.fullmatch("[A-Z]", spelled.name)) and not spelled.indices
         is_matrix = spelled.shape == BOLD or (among_matrices and is_capital)
         if is_matrix:
-            return self.sized.get(key_of(spelled), spelled.but(shape=BOLD))
+            is_square = key_of(spelled) in self.habits.inverted
+            side = f"?{spelled.name}{spelled.label}"
+            return self.sized.get(key_of(spelled), spelled.but(shape=(side, side) if is_square else BOLD))
         if spelled.accent == "bar" and not spelled.indices and not self.course.design:
             self.define(average(spelled.but(accent="", indices=("i",))))
         return spelled
@@ -103,7 +109,10 @@ class Vocabulary:
                 return tree.Entry(whole, *spelled.indices)
             if len(whole.indices) == len(spelled.indices):
                 return whole.at(*spelled.indices)
-        averaged = self.own_symbol(spelled.but(accent="", indices=())) if spelled.accent == "bar" else None
+        if spelled.accent != "bar":
+            return None
+        column = spelled.but(accent="", indices=("i",))
+        averaged = self.own_symbol(column) or self.own_symbol(column.at())
         return s.mean_of(averaged) if averaged and len(averaged.indices) == 1 else None
 
     def standard(self, spelled: Sym, index: str = "i", among_matrices: bool = False) -> Expr | None:
@@ -111,7 +120,8 @@ class Vocabulary:
         design = self.course.design
         if design and (found := names.in_design(design, spelled)):
             return found
-        is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices)
+        is_parameter = spelled in self.course.model.estimates
+        is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices and not is_parameter)
         is_error = self.habits.errors_are_e and spelled.name == "e" and spelled.accent != "hat"
         if is_whole and not design and (found := names.matrix(spelled)):
             return s.ERRORS if is_error else found
@@ -134,14 +144,27 @@ class Vocabulary:
     def _customary(self, spelled: Sym, among_matrices: bool) -> Expr | None:
         """What a symbol that is the student's to define means where they have not."""
         plain = spelled.but(shape=SCALAR)
-        if self.course.design or key_of(plain) in self.sized:
+        if design := self.course.design:
+            return customs.numbered_level(design, plain) if self.course.named_levels else None
+        if key_of(plain) in self.sized:
             return None
+        if left_out := customs.deleted(self.course.model, plain):
+            return tree.Group(left_out)
         if usual := customs.usual_definition(self.course.model, plain):
             tagged = usual.symbol.but(of=_TAG)
             if tagged not in self.theory.definitions:
                 self.define(Definition(tagged, usual.body))
             return tagged
         return customs.usual_meaning(self.course.model, plain, among_matrices)
+
+    def as_quantities(self, expr: Expr) -> Expr:
+        """With each symbol that the student gave only as a number, such as r₁₂, in its customary meaning."""
+        if not isinstance(expr, Sym):
+            return expr.map(self.as_quantities)
+        definition = self.theory.definitions.get(expr.family) if _TAG in expr.of else None
+        if definition is None or any(isinstance(x, Sym) for x in definition.body.walk()):
+            return expr
+        return self._customary(expr.but(of=expr.of.partition(_TAG)[0]), among_matrices=False) or expr
 
     def random_variable(self, name: str) -> Sym:
         """A variable with any mean, any variance, and any covariance with those before it."""

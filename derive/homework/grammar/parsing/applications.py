@@ -1,15 +1,18 @@
 """A symbol before a bracket that is not a factor of it: E(·), σ²{·}, t(0.975; 23), SSE(R), Q(b₀, b₁)."""
 
 import re
+from contextlib import suppress
 
 from derive.homework.grammar.parsing import operators
 from derive.homework.grammar.parsing.reader import Reader
 from derive.homework.grammar.subscripts import label
-from derive.homework.grammar.tokens import Token, divided
+from derive.homework.grammar.tokens import Token, Unreadable, divided
 from numeric import tree
 from numeric.tree import SCALAR, Call, Expr, Sym, call
 
 _FUNCTION_LETTERS = {"Q", "L", "l", "f", "g", "S", "SSE", "RSS", "SSR"}
+_CURVE_LETTERS = {"p", "pi", "sigma", "h", "m", "F", "G", "phi", "Lambda"}
+"""More often factors than functions."""
 
 
 def applied(reader: Reader, head: Sym) -> Expr | None:
@@ -22,6 +25,10 @@ def applied(reader: Reader, head: Sym) -> Expr | None:
     if reader.sees("[") and not reader.peek().gap and re.fullmatch("[ijk](,[ijk0-9])?", text):
         reader.bracket()
         return head.but(label=head.label + text)
+    if _names_curve(reader, head, inner):
+        return Call("applied", (head, *reader.arguments()))
+    if head == Sym("MSE") and (risk := _risk(reader, inner)):
+        return risk
     if spread := _spread(reader, head, inner, is_squared=False):
         return spread
     if not reader.sees("("):
@@ -39,6 +46,47 @@ def applied_square(reader: Reader, head: Sym) -> Expr | None:
     if head == Sym("chi") and len(divided(inner, ",", ";")) > 1:
         return Call("chi2", reader.arguments())
     return _spread(reader, head, inner, is_squared=True)
+
+
+def primed(reader: Reader, head: Sym, order: int) -> Expr | None:
+    """Q′(b) and f″(x) are derivatives."""
+    if head.name not in _FUNCTION_LETTERS | _CURVE_LETTERS or head != Sym(head.name) or not reader.sees("("):
+        return None
+    point = _lone_symbol(reader, reader.enclosed())
+    if point is None or not point.name.islower() or point.shape != SCALAR:
+        return None
+    reader.bracket()
+    variable = point.but(accent="")
+    slope = tree.Derivative(call("applied", head, variable), (variable,) * order)
+    return call("at solution", slope) if point.accent else slope
+
+
+def _lone_symbol(reader: Reader, inner: list[Token]) -> Sym | None:
+    if sum(token.kind == "name" for token in inner) == 1 and len(inner) < 8:
+        with suppress(Unreadable):
+            return found if isinstance(found := reader.read(inner), Sym) else None
+    return None
+
+
+def _names_curve(reader: Reader, head: Sym, inner: list[Token]) -> bool:
+    """p(x) or σ(z), standing as a whole side."""
+    is_whole_side = reader.at == 1 and len(reader.tokens) == len(inner) + 3 and reader.sees("(")
+    if not (is_whole_side and head.name in _CURVE_LETTERS and head == Sym(head.name)):
+        return False
+    point = _lone_symbol(reader, inner)
+    return point is not None and point.name in ("x", "X", "z", "t", "eta") and not point.accent
+
+
+def _risk(reader: Reader, inner: list[Token]) -> Expr | None:
+    """MSE(θ̂) is an estimator's mean squared error."""
+    estimate = _lone_symbol(reader, inner)
+    if estimate is None or not (estimate.accent in ("hat", "tilde") or estimate.name == "b"):
+        return None
+    reader.bracket()
+    target = Sym("beta" if estimate.name == "b" else estimate.name, estimate.label)
+    if target.name in "yY":
+        return tree.Expectation(tree.Group(estimate - tree.Expectation(target)) ** 2)
+    return tree.Expectation(tree.Group(estimate - target) ** 2)
 
 
 def _moment(reader: Reader, head: Sym) -> Expr | None:
@@ -59,7 +107,8 @@ def _spread(reader: Reader, head: Sym, inner: list[Token], is_squared: bool) -> 
         return None
     is_braced = reader.sees("{")
     is_compound = sum(token.kind in ("name", "number") for token in inner) > 1
-    if is_compound and not is_braced and reader.sees("^", "'", "T", ahead=len(inner) + 2):
+    after = reader.peek(len(inner) + 2)
+    if is_compound and not is_braced and (after.text in ("^", "'", "T") or after.kind == "subscript"):
         return None
     symbol = head.but(shape=SCALAR)
     return call("spread of", symbol**2 if is_squared else symbol, int(is_braced), *operators.operands(reader))

@@ -2,7 +2,7 @@
 
 import re
 
-from derive.homework.grammar.parsing.applications import applied, applied_square
+from derive.homework.grammar.parsing.applications import applied, applied_square, primed
 from derive.homework.grammar.parsing.marks import BOLD, accented, interaction
 from derive.homework.grammar.parsing.reader import MOST_DEPTH, Reader
 from derive.homework.grammar.subscripts import label
@@ -11,6 +11,7 @@ from numeric import tree
 from numeric.tree import Call, Expr, Sym, call
 
 _TRANSPOSES = {"'": "prime", "T": "transpose", "t": "transpose"}
+_INVERSE_TRANSPOSE = "-T"
 _SIZE = re.compile(r"\(?[\w +()-]{1,9}(\\times|×)[\w +()-]{1,9}\)?")
 _ESTIMATE = re.compile(r"\s*(b_?\{?[0-9]|\\hat|\\widehat|\\bar|\\overline)")
 
@@ -46,6 +47,8 @@ def _operation(reader: Reader, head: Expr, powers: list[Expr | str]) -> Expr | N
         return None
     if powers == [tree.TWO]:
         return applied_square(reader, head)
+    if powers in (["prime"], ["prime"] * 2) and (slope := primed(reader, head, len(powers))):
+        return slope
     if powers == ["prime"] and head.label and reader.sees("(") and reader.peek(1).text in ("R", "F"):
         return applied(reader, head.but(mark="'"))  # The reduced fit of a transformed response.
     return None if powers else applied(reader, head)
@@ -62,6 +65,7 @@ def _mark(reader: Reader, base: Expr) -> str:
     inner = reader.enclosed() if is_group else [reader.peek()]
     text = "".join(token.text for token in inner)
     is_mark = text in _TRANSPOSES or bool(re.fullmatch(r"\*\*?|''|O?LS|\([0-9]\)|\*2", text))
+    is_mark |= text == _INVERSE_TRANSPOSE and base != Sym("e")
     reader.at += len(inner) + 2 * is_group if is_mark else -1
     return text if is_mark else ""
 
@@ -74,6 +78,9 @@ def _sees_starred(reader: Reader) -> bool:
 
 
 def _marked(base: Expr, mark: str, powers: list[Expr | str], line: int) -> Expr:
+    if mark == _INVERSE_TRANSPOSE:
+        powers += [tree.Neg(tree.ONE), "transpose"]
+        return base
     if mark in _TRANSPOSES:
         powers.append(_TRANSPOSES[mark])
         return base
