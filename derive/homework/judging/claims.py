@@ -15,7 +15,7 @@ from numeric.tree import Expr, Relation, substitute
 
 def claimed(context: Context, link: Link) -> JudgedStep:
     step = _as_written(context, link)
-    if step.verdict in ("proved", "holds"):
+    if step.verdict in ("proved", "holds") or not context.conditions.settings:
         return step
     # A step that still names the predictor has left its value behind, unless the same sentence sets it.
     near = {x.left for x in _conditions_beside(context, link)}

@@ -43,7 +43,7 @@ class Context:
         self.random_names = set() if self.among_matrices or vocabulary.course.design else self._random_names()
         self.rows = self._rows() if self.among_matrices else set()
         """The labels of the x's that are rows of the design matrix."""
-        self.rows_lie_flat = any(
+        self.rows_lie_flat = self.among_matrices and any(
             is_row(first) and _stands_after_row(second)
             for node in self._nodes
             for first, second in pairwise(tree.factors_of(node))

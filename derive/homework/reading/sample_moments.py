@@ -16,8 +16,10 @@ def _columns(node: Expr) -> str:
     is_spread = isinstance(node, tree.Variance | tree.Covariance) or (
         isinstance(node, tree.Call) and node.name in ("sd", "Corr")
     )
+    if not is_spread:
+        return ""
     names = [x.name.lower() for x in node.children if isinstance(x, Sym) and x in map(Sym, "xyXY")]
-    return min(names) + max(names) if is_spread and len(names) == len(node.children) else ""
+    return min(names) + max(names) if len(names) == len(node.children) else ""
 
 
 def _of_sample(node: Expr, divisor: Expr) -> Expr:
