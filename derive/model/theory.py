@@ -14,7 +14,11 @@ from numeric.indices import by_family, free_indices
 from numeric.tree import Definition, Expr, Relation, Sym
 from numeric.witness import Noise, World
 
-_MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+
+def _is_moment(node: Expr) -> bool:
+    """A standard error counts, since it stands for a variance."""
+    is_estimated = isinstance(node, tree.Call) and node.name in ("s", "s2")
+    return is_estimated or isinstance(node, tree.Expectation | tree.Variance | tree.Covariance)
 
 
 def with_mean(definition: Definition) -> list[Definition]:
@@ -136,7 +140,7 @@ class Theory:
         self._mention(both)
         order = list(range(len(self._views)))
         # Either view may find the proof. By sums is the slower one for many estimates, above all in a moment.
-        has_moment = any(isinstance(node, _MOMENTS) for node in both.walk())
+        has_moment = any(map(_is_moment, both.walk()))
         has_leverage = s.LEVERAGE.family in self._mentioned
         if has_leverage or has_matrix(both) or len(self._solutions) > (3 if has_moment else 6):
             order.reverse()
