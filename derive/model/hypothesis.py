@@ -80,8 +80,10 @@ def read_hypothesis(model: Model, text: str, operators: tuple[str, ...] = ("=",)
     for item in parse(source, "hypothesis", names):
         if not isinstance(item, Relation) or item.operator not in operators:
             signs = " or ".join(operators)
+            is_inequality = isinstance(item, Relation) and item.operator in ("<", ">", "<=", ">=")
             raise InputError(
                 f"Each part of the hypothesis must be a relation with {signs}, and '{written(item)}' is not."
+                + " For a one-sided t test, use the topic coefficients." * is_inequality
             )
         relations.append(item)
     stated: list[Relation] = []

@@ -25,7 +25,7 @@ GENERATED = "seeded generated data"
 
 
 def predictors_of(typed: Typed) -> list[str]:
-    """With no table to ask, an equation's predictors are x, x1, ..., or else what is not named like b1."""
+    """With no table to ask, an equation's predictors are told from its parameters by name and place."""
     if EVERY_COLUMN in typed.side.walk():
         raise InputError("A dot in a model stands for the other columns of the data, so it needs --data.")
     names = columns_in(typed.side)
@@ -33,7 +33,20 @@ def predictors_of(typed: Typed) -> list[str]:
         return names
     named_x = [name for name in names if re.fullmatch(r"[xXzt]_?[0-9]*", name)]
     others = ("e", "eps", "epsilon", "ε", "error", *PI_NAMES)
-    return named_x or [name for name in names if not looks_like_parameter(name) and name not in others]
+    rest = [name for name in names if not looks_like_parameter(name) and name not in others]
+    if not named_x:
+        return rest
+    weighted = set(_weighted(typed.side, set(rest) - set(named_x)))
+    return [name for name in names if name in named_x or name in weighted]
+
+
+def _weighted(side: tree.Expr, doubtful: set[str]) -> Iterator[str]:
+    """The names that a term multiplies by a parameter, as b2*age does."""
+    for term in tree.terms_of(side):
+        unsigned = term.operand if isinstance(term, tree.Neg) else term
+        factors = unsigned.factors if isinstance(unsigned, tree.Mul) else ()
+        if any(isinstance(x, tree.Words) and looks_like_parameter(x.text) for x in factors):
+            yield from (name for x in factors if set(columns_in(x)) <= doubtful for name in columns_in(x))
 
 
 def factors_of(typed: Typed) -> list[str]:

@@ -12,10 +12,14 @@ _MOST_SLOPES_WITH_FIGURES = 3
 
 
 def column_name(model: Model, parameter: Parameter) -> str:
-    """How a slope is written between the brackets of SSR( ): by its X where each slope has one."""
-    is_plain = all(isinstance(p.regressor, Sym) and p.regressor.label for p in model.slopes)
-    own = parameter.regressor.label if is_plain and isinstance(parameter.regressor, Sym) else ""
-    return f"X_{own or model.slopes.index(parameter) + 1}"
+    """How a slope is written between the brackets of SSR( ): by its own X, or else by a spare number."""
+    slopes = model.slopes
+    own = [p.regressor.label if isinstance(p.regressor, Sym) else "" for p in slopes]
+    at = slopes.index(parameter)
+    if all(label in ("", str(place)) for place, label in enumerate(own, 1)):
+        return f"X_{at + 1}"
+    last = max(int(variable.symbol.label) for variable in model.variables)
+    return f"X_{own[at] or last + own[: at + 1].count('')}"
 
 
 def subset_name(model: Model, slopes: Sequence[Parameter]) -> str:

@@ -67,8 +67,16 @@ def _read(split: str, table: Table | None) -> Relation:
     match parse(split, "split", table.names if table is not None else ()):
         case (Relation(_, sign, _) as condition,) if sign in COMPARISONS and columns_in(condition):
             require_moderate(condition, "--split")
-            return condition
+            return condition if table is None else _with_quoted_level(condition, table)
     raise InputError(f'--split must be one comparison on a column, such as "x <= 70", and "{split}" is not.')
+
+
+def _with_quoted_level(condition: Relation, table: Table) -> Relation:
+    """A bare word beside a column of text is one of its levels, as in type = stock."""
+    match condition:
+        case Relation(Words(name), "=" | "!=", Words() as level) if not table.is_numeric(table.resolve(name)):
+            return replace(condition, right=call("string", level))
+    return condition
 
 
 def _median(values: Exact) -> Fraction:

@@ -50,13 +50,18 @@ def _inequality(work: Work, model: Model, alpha: float) -> None:
         second,
     )
     work.prove((1 - first) * (1 - second), 1 - first - second + first * second, "multiply out")
+    consequence = text(
+        "So if each of {} intervals misses with chance {}, all cover with chance at least {}.",
+        model.p, exactly(decimal(alpha)) / model.p, exactly(1 - decimal(alpha)),
+    )  # fmt: skip
     work.say(
         "The last term is never negative. Taking expectations, the chance that both cover is at "
         "least 1 less the two chances of a miss. "
-        "Adding one interval at a time extends this to any number. So if each of {} intervals misses "
-        "with chance {}, all cover with chance at least {}.",
-        model.p, exactly(decimal(alpha)) / model.p, exactly(1 - decimal(alpha)),
-    )  # fmt: skip
+        "Adding one interval at a time extends this to any number. {}",
+        consequence
+        if model.p > 1
+        else "This model has only one parameter, so its interval is the usual one.",
+    )
 
 
 def _intervals(work: Work, model: Model, freedom: Expr, alpha: float) -> dict[str, Any]:
@@ -70,7 +75,8 @@ def _intervals(work: Work, model: Model, freedom: Expr, alpha: float) -> dict[st
     )
     margins = [_MULTIPLIER * call("s", b) for b in model.estimates]
     if not work.has_numbers:
-        work.suppose(tree.PlusMinus(model.estimates[-1], margins[-1]), "and likewise for each parameter")
+        reason = "and likewise for each parameter" if model.p > 1 else "the interval"
+        work.suppose(tree.PlusMinus(model.estimates[-1], margins[-1]), reason)
         return {}
     multiplier = chain.evaluate()
     work.new_display()
@@ -86,7 +92,8 @@ def _intervals(work: Work, model: Model, freedom: Expr, alpha: float) -> dict[st
             for (p, b, _), ends in zip(triples, intervals, strict=True)
         ]
         work.table(("", "Term", "Estimate", "Std. error", "Lower", "Upper"), rows, "llrrrr")
-    work.say("With at least {} confidence, all of these intervals hold together.", percent(alpha))
+    if model.p > 1:
+        work.say("With at least {} confidence, all of these intervals hold together.", percent(alpha))
     return {"multiplier": multiplier, "intervals": intervals}
 
 
@@ -107,8 +114,9 @@ def _region(work: Work, model: Model, freedom: Expr, alpha: float) -> Expr:
         ]
         chain.to(u**2 * sums[0] + 2 * u * v * sums[1] + v**2 * sums[2], "write out the product")
     law = call("F_law", model.p, s.N - model.p)
-    work.cite(Relation(_DISTANCE / (model.p * s.MSE), "~", law), "with normal errors (Cochran's theorem)")
-    bound = model.p * s.MSE * call("F", exactly(1 - decimal(alpha)), model.p, freedom)
+    scale = model.p * s.MSE if model.p > 1 else s.MSE
+    work.cite(Relation(_DISTANCE / scale, "~", law), "with normal errors (Cochran's theorem)")
+    bound = scale * call("F", exactly(1 - decimal(alpha)), model.p, freedom)
     shape = ("an interval", "an ellipse", "an ellipsoid")[min(model.p, 3) - 1]
     work.say(
         "So the parameters with {} form an exact {} confidence region: {} centered on the estimates.",

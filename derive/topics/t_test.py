@@ -1,7 +1,9 @@
 """The one-sample, paired and pooled t tests as regressions, and Welch's test."""
 
+import re
 from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
 from derive.document import text
 from derive.model import groups
@@ -20,6 +22,8 @@ from numeric.errors import InputError
 from numeric.tree import Expr, Relation, Sym, Words, call
 
 _FORMS = "The topic t-test takes y ~ 1, I(a - b) ~ 1, or y ~ group with two levels"
+_MEAN = re.compile(r"(?<![\w\[`])(?:\\?mu|[μµ])(?:_?[\[{]([^\]}]+)[\]}]|_(\w+)|([0-9₀-₉dD])\b|\b)")
+"""mu, mu1, mu_d or mu[new]."""
 
 
 def solve(
@@ -35,7 +39,7 @@ def solve(
     if welch and not model.slopes:
         raise InputError("--welch compares two groups, so it needs a model such as y ~ group.")
     tested = model.parameters[-1] if not model.slopes else model.slopes[0]
-    alternative = Alternative.read(model, hypothesis or f"{tested.name} != 0")
+    alternative = Alternative.read(model, _in_parameters(model, hypothesis or f"{tested.name} != 0"))
     if alternative.target != tested.symbol:
         raise InputError(
             f'This test is about {tested.name} alone, as in "{tested.name} > 2". For others use the '
@@ -100,6 +104,31 @@ def _with_factor(problem: Problem) -> Problem:
     return problem
 
 
+def _levels(model: Model) -> tuple[str, str]:
+    """Those of group 1 and group 2."""
+    (levels,), second = model.levels.values(), model.variables[0].level
+    assert second is not None
+    return next(level for level in levels if level != second), second
+
+
+def _in_parameters(model: Model, hypothesis: str) -> str:
+    """A hypothesis about means, as mu > 5 or mu1 = mu2, in the regression's parameters."""
+    if any(_MEAN.fullmatch(name) for name in model.data_columns):
+        return hypothesis
+    if not model.slopes:
+        return _MEAN.sub(lambda _: model.parameters[0].name, hypothesis)
+
+    def label(found: re.Match[str]) -> str:
+        return normalize("NFKC", "".join(found.groups("")))
+
+    labels = set(map(label, _MEAN.finditer(hypothesis)))
+    names = _levels(model) if labels <= set(_levels(model)) else ("1", "2")
+    if not labels <= set(names):
+        first, second = _levels(model)
+        raise InputError(f"Call the two means mu1 and mu2, or mu[{first}] and mu[{second}].")
+    return _MEAN.sub(lambda found: "(b0)" if label(found) == names[0] else "(b0 + b1)", hypothesis)
+
+
 def _one_mean(work: Work, model: Model) -> Expr:
     y, (b,) = model.response, model.estimates
     work.section("The mean as a regression")
@@ -118,10 +147,9 @@ def _one_mean(work: Work, model: Model) -> Expr:
 
 def _two_means(work: Work, model: Model) -> tuple[Expr, str]:
     assert model.intercept
-    ((name, levels),), (variable,) = model.levels.items(), model.variables
-    first, second = next(level for level in levels if level != variable.level), variable.level
+    (name,), (first, second) = model.levels, _levels(model)
     work.section("The two means as a regression")
-    work.say("Group 1 is {} = {}, and group 2 is {} = {}.", name, first, name, second or "")
+    work.say("Group 1 is {} = {}, and group 2 is {} = {}.", name, first, name, second)
     for definition, reason in zip(
         groups.definitions(model), ["its size", "its mean", "its standard deviation"] * 2, strict=True
     ):
@@ -139,6 +167,8 @@ def _two_means(work: Work, model: Model) -> tuple[Expr, str]:
     work.say("The indicator equals its own square, so the normal equations reduce to the group means.")
     work.prove(model.intercept.estimate, means[0], "the intercept")
     work.prove(model.slopes[0].estimate, means[1] - means[0], "the slope")
+    if not (first[:1].isalpha() and second[:1].isalpha()):
+        first, second = f"{name} = {first}", f"{name} = {second}"
     return means[1] - means[0], f"the mean of {model.response_name} for {second} minus that for {first}"
 
 

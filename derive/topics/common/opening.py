@@ -131,7 +131,7 @@ def state_assumptions(work: Work) -> None:
 
 def state_matrices(work: Work, model: Model) -> None:
     work.say(
-        "Stack the cases: {} holds the responses, {} the {} parameters, and {} one row of predictors "
+        "Stack the cases: {} holds the responses, {} the {} parameter{}, and {} one row of predictors "
         "for each case.",
-        s.RESPONSES, s.BETAS, equal(s.P, model.p), s.DESIGN,
+        s.RESPONSES, s.BETAS, equal(s.P, model.p), "s" * (model.p > 1), s.DESIGN,
     )  # fmt: skip
