@@ -9,7 +9,7 @@ from derive.document import Document, Text, text
 from derive.exams.chains import Chain, chains_of
 from derive.exams.paper import Asked, Choice
 from derive.model import symbols as s
-from derive.model.figures import is_nonnegative, leaves
+from derive.model.isolating import is_nonnegative, leaves
 from derive.notation.numbers import number
 from derive.notation.plain import plain
 from derive.slips import SLIPS, Slip

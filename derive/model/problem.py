@@ -11,7 +11,7 @@ import numpy as np
 from derive.model import standins
 from derive.model import symbols as s
 from derive.model.building import Typed, build
-from derive.model.figures import Given
+from derive.model.given import Given
 from derive.model.ledger import DRAWN, Ledger
 from derive.model.meanings import XTX, XTX_INVERSE, theory_of
 from derive.model.model import Model

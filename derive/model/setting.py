@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from derive.model.figures import Given
+from derive.model.given import Given
 from derive.model.ledger import Ledger
 from derive.model.theory import Theory
 from numeric.routes import Routes

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from derive.notation.numbers import grid, number
 from derive.notation.plain import plain
 from derive.notation.shapes import shape

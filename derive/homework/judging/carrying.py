@@ -9,7 +9,7 @@ from derive.homework.judging.figures import Figures, Known
 from derive.homework.judging.literals import is_numeric
 from derive.homework.judging.trial import Trial
 from derive.model import symbols as s
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from derive.notation.polynomials import combination
 from derive.notation.shapes import shape
 from numeric import tree

@@ -13,7 +13,7 @@ from derive.homework.judging.trial import Trial
 from derive.homework.judging.unstated import said_in_words
 from derive.homework.reading.vocabulary import untagged
 from derive.model import symbols as s
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from numeric import tree
 from numeric.indices import free_indices
 from numeric.tree import SCALAR, Expr, Sym

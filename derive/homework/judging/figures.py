@@ -10,7 +10,7 @@ from derive.homework.judging.literals import QUANTILES
 from derive.homework.judging.quantities import MATRIX_FORMULAS, Quantities
 from derive.homework.judging.trial import Trial
 from derive.model import symbols as s
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from derive.model.meanings import XTX_INVERSE
 from derive.notation.shapes import has_matrix
 from numeric import balls, tree

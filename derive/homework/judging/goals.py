@@ -6,7 +6,7 @@ from itertools import permutations
 from derive.algebra import Assumptions, Prover
 from derive.homework.reading.vocabulary import Vocabulary
 from derive.model import symbols as s
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from derive.notation.shapes import shape
 from numeric import tree
 from numeric.indices import free_indices, rename, unfold

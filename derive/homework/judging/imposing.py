@@ -14,7 +14,7 @@ from derive.homework.judging.settings import is_setting
 from derive.homework.reading.statements import Statement
 from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from numeric import tree
 from numeric.indices import free_indices
 from numeric.tree import Expr, Sym, equal

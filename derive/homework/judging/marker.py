@@ -19,7 +19,7 @@ from derive.homework.judging.solutions import misfound
 from derive.homework.reading.resolver import Resolver
 from derive.homework.reading.vocabulary import untagged
 from derive.homework.verdicts import JudgedStep
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from numeric import tree
 from numeric.tree import Expr, Sym
 from numeric.witness import Nonconforming, Unsupported

@@ -5,7 +5,8 @@ from functools import cached_property
 
 from derive.homework.judging.trial import Trial
 from derive.model import symbols as s
-from derive.model.figures import isolated, leaves, quantities, relations
+from derive.model.figures import quantities, relations
+from derive.model.isolating import isolated, leaves
 from derive.model.meanings import XTX_INVERSE, at_new_case
 from numeric import tree
 from numeric.indices import free_indices

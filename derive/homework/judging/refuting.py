@@ -14,7 +14,7 @@ from derive.homework.judging.trial import Finding
 from derive.homework.judging.unstated import with_independence
 from derive.homework.reading.vocabulary import untagged
 from derive.homework.verdicts import Counterexample, JudgedStep
-from derive.model.figures import leaves
+from derive.model.isolating import leaves
 from derive.notation.polynomials import tidy
 from derive.slips import Slip
 from numeric import tree

@@ -1,0 +1,184 @@
+"""The figures that a question gives, and the others that they determine."""
+
+import re
+from collections.abc import Iterable
+from fractions import Fraction
+from itertools import combinations
+
+from derive.model import groups
+from derive.model import symbols as s
+from derive.model.figures import quantities, relations
+from derive.model.isolating import is_nonnegative, isolated, leaves
+from derive.model.model import Model
+from derive.model.parameters import spelling
+from derive.model.values import Assignments, Figure, figure, pairs
+from derive.notation.numbers import words
+from numeric import balls, tree
+from numeric.errors import InputError, suggestion
+from numeric.tree import Expr, Relation
+from numeric.witness import Evaluator, World
+
+_SPELLINGS = {
+    "ssto": "sst tss", "sse": "rss", "ssr": "ssm", "r2": "rsquared", "s": "rmse",
+    "xbar": "xmean meanx", "ybar": "ymean meany mean", "sumx2": "sumxx", "sumy2": "sumyy",
+    "ssefull": "ssef", "ssereduced": "sser", "dffull": "df dfe dff", "dfreduced": "dfr",
+    "ybar1": "mean1", "ybar2": "mean2", "s1": "sd1", "s2": "sd2",
+    "sx": "sdx", "sy": "sdy sd", "sxx": "ssxx", "sxy": "ssxy", "syy": "ssyy",
+}  # fmt: skip
+_SYNONYMS = {other: name for name, others in _SPELLINGS.items() for other in others.split()}
+_COUNTS = (s.N, s.DF_FULL, s.DF_REDUCED, *groups.SIZES)
+_USUAL = (
+    "n xbar ybar sxx sxy syy sse mse ssr ssto xbar1 xbar2 s11 s12 s22 s1y s2y sum_x2 sum_xy sum_y2 "
+    "sse_reduced n1 n2"
+)
+"""The figures to ask for first when something is missing."""
+
+
+def _key(name: str) -> str:
+    key = re.sub(r"[\s_^(){}]", "", name.casefold().replace("²", "2"))
+    key = re.sub(r"^se?(?:b|beta|β)(?=\d)", "sebeta", spelling(key))
+    return _SYNONYMS.get(key, key)
+
+
+class Given:
+    """The figures, and a formula for each other quantity that they determine."""
+
+    def __init__(self, model: Model, source: Assignments, by_group: bool = False) -> None:
+        by_group &= groups.has_two_groups(model)
+        named = quantities(model) | (groups.quantities(model) if by_group else {})
+        self.names = {quantity: name for name, quantity in reversed(named.items())}
+        by_key = {_key(name): quantity for name, quantity in named.items()}
+        self.figures: dict[Expr, Figure] = {}
+        for name, text in pairs(source, "given").items():
+            if _key(name) not in by_key:
+                raise InputError(
+                    f"'{name}' is not a figure that can be given for this model. {suggestion(name, named)}"
+                )
+            found = figure(name, text, "given")
+            if self.figures.setdefault(by_key[_key(name)], found).value != found.value:
+                raise InputError(f"--given has two different values for {name}.")
+        if self.figures.setdefault(s.P, Figure(Fraction(model.p), tree.as_expr(model.p))).value != model.p:
+            raise InputError(
+                f"--given has p = {self.figures[s.P].value}, but the model has {model.p} parameters."
+            )
+        self._relations = [*(groups.relations(model) if by_group else ()), *relations(model)]
+        self.formulas: dict[Expr, Expr] = {}
+        self._balls = {
+            quantity: balls.ball(f.value, _rounding(quantity, f)) for quantity, f in self.figures.items()
+        }
+        self._evaluator = Evaluator(World(self._balls))
+        self._sources: dict[Expr, set[Expr]] = {quantity: {quantity} for quantity in self.figures}
+        for quantity in self.figures:
+            self._check_range(quantity)
+        self.relate()
+
+    def __contains__(self, quantity: Expr) -> bool:
+        return quantity in self._balls
+
+    def is_zero(self, quantity: Expr) -> bool:
+        return quantity in self and abs(float(self._balls[quantity].mid())) < 1e-100
+
+    def relate(self, *more: Relation) -> None:
+        """Follow the relations as far as they lead, and refuse figures that break one."""
+        self._relations += more
+        parts = [(relation, leaves(relation)) for relation in self._relations]
+        while True:
+            for relation, own in parts:
+                unknown = [leaf for leaf in own if leaf not in self._balls]
+                if len(unknown) == 1 and self._solve(relation, unknown[0]):
+                    break
+            else:
+                break
+        for relation in self._relations:
+            if all(leaf in self for leaf in leaves(relation)):
+                left, right = self._value(relation.left), self._value(relation.right)
+                if right.is_finite() and not left.overlaps(right):
+                    raise InputError(
+                        f"The given figures {self._listed(leaves(relation))} contradict one "
+                        "another: they make "
+                        f"{self.names[relation.left]} both {words(float(left))} and {words(float(right))}."
+                    )
+
+    def _value(self, expr: Expr) -> balls.Ball:
+        return self._evaluator.evaluate(expr).data.item()
+
+    def _solve(self, relation: Relation, unknown: Expr) -> bool:
+        formula = isolated(relation, unknown)
+        if formula is None or not (value := self._value(formula)).is_finite():
+            return False
+        self.formulas[unknown], self._balls[unknown] = formula, value
+        self._sources[unknown] = {source for leaf in leaves(formula) for source in self._sources[leaf]}
+        self._check_range(unknown)
+        return True
+
+    def _listed(self, found: list[Expr]) -> str:
+        sources = {source for leaf in found for source in self._sources[leaf]} - {s.P}
+        return ", ".join(self.names[quantity] for quantity in self.figures if quantity in sources)
+
+    def _check_range(self, quantity: Expr) -> None:
+        value, name = self._balls[quantity], self.names.get(quantity, "")
+        if quantity in _COUNTS:
+            least = self.figures[s.P].value + 1 if quantity == s.N else 2 if quantity in groups.SIZES else 1
+            fault = (
+                ""
+                if value.contains_integer() and not value < int(least)
+                else f"a whole number of at least {least}"
+            )
+        elif quantity in (s.CORRELATION, s.R2):
+            fault = (
+                "between −1 and 1"
+                if abs(value) > 1
+                else "at least 0"
+                if quantity == s.R2 and value < 0
+                else ""
+            )
+        elif re.fullmatch(r"sxx|s_x|s(\d)\1", name):
+            fault = "above 0" if value <= 0 else ""
+        else:
+            fault = "at least 0" if is_nonnegative(quantity) and value < 0 else ""
+        if fault:
+            cause = (
+                "--given has"
+                if quantity in self.figures
+                else f"The given figures {self._listed([quantity])} contradict one another: they give"
+            )
+            raise InputError(f"{cause} {name} = {words(float(value))}, and it must be {fault}.")
+
+    def missing(self, quantity: Expr, description: str) -> InputError:
+        name = self.names.get(quantity)
+        if name is None:
+            return InputError(f"Summary figures do not determine {description}. Give the data with --data.")
+        usual = [
+            x for wanted in _USUAL.split() for x, own in self.names.items() if own == wanted and x not in self
+        ]
+        options = [name]
+        for size in (1, 2, 3):
+            enough = [
+                chosen for chosen in combinations(usual, size) if quantity in self._determined_with(chosen)
+            ]
+            if enough:
+                options = [" and ".join(self.names[x] for x in chosen) for chosen in enough[:4]]
+                break
+        missing = ", or ".join(dict.fromkeys([*options, name]))
+        return InputError(
+            f"The given figures do not determine {name}. What is missing from --given is {missing}."
+        )
+
+    def _determined_with(self, more: Iterable[Expr]) -> set[Expr]:
+        known, size = {*self._balls, *more}, 0
+        while size < len(known):
+            size = len(known)
+            for relation, parts in ((relation, leaves(relation)) for relation in self._relations):
+                unknown = [leaf for leaf in parts if leaf not in known]
+                if len(unknown) == 1 and isolated(relation, unknown[0]) is not None:
+                    known.add(unknown[0])
+        return known
+
+
+def _rounding(quantity: Expr, found: Figure) -> Fraction:
+    """Half a unit of the last typed digit. A count or a small whole number is taken as exact."""
+    typed = found.typed.operand if isinstance(found.typed, tree.Neg) else found.typed
+    is_count = quantity in (s.P, *_COUNTS)
+    if is_count or not isinstance(typed, tree.Num) or (typed.text.isdigit() and typed.value < 100):
+        return Fraction(0)
+    return typed.last_place / 2

@@ -1,0 +1,66 @@
+"""The quantities in a formula, and the formula solved for one of them."""
+
+from functools import lru_cache
+
+from derive.model import symbols as s
+from numeric import balls, tree
+from numeric.tree import Expr, Relation, Sym
+
+
+def is_nonnegative(quantity: Expr) -> bool:
+    match quantity:
+        case Sym("S", label):
+            return label[0] == label[-1]
+        case Sym(name, label):
+            return name.startswith(("SS", "MS")) or name in ("n", "F") or (name == "s" and label != "xy")
+    return isinstance(quantity, tree.Call) or (
+        isinstance(quantity, tree.Sum) and isinstance(quantity.body, tree.Pow)
+    )
+
+
+def leaves(expr: Expr) -> list[Expr]:
+    """The quantities that a formula does arithmetic on, once for each time that they occur."""
+    return list(_leaves(expr))
+
+
+@lru_cache(maxsize=4_000)
+def _leaves(expr: Expr) -> list[Expr]:
+    arithmetic = (
+        tree.Add | tree.Neg | tree.Mul | tree.Div | tree.Pow | tree.Group | tree.Num | Relation | tree.Grid
+    )
+    is_function = isinstance(expr, tree.Call) and expr.name in balls.FUNCTIONS
+    if isinstance(expr, arithmetic | tree.Transpose | tree.PlusMinus | tree.Listing) or is_function:
+        return [leaf for child in expr.children for leaf in _leaves(child)]
+    return [expr]
+
+
+@lru_cache(maxsize=2_000)
+def isolated(relation: Relation, unknown: Expr) -> Expr | None:
+    """Undo the operations around an unknown that occurs once. None where a sign would be lost."""
+    side, other = (
+        (relation.left, relation.right)
+        if unknown in leaves(relation.left)
+        else (relation.right, relation.left)
+    )
+    if leaves(relation).count(unknown) != 1:
+        return None
+    while side != unknown:
+        inner = next(child for child in side.children if unknown in leaves(child))
+        rest = [child for child in side.children if child is not inner]
+        match side:
+            case tree.Add() if isinstance(inner, tree.Neg):
+                other, inner = tree.add(rest) - other, inner.operand
+            case tree.Add():
+                other = tree.add([other, *(t.operand if isinstance(t, tree.Neg) else -t for t in rest)])
+            case tree.Mul():
+                other = other / tree.multiply(rest)
+            case tree.Div(numerator, denominator):
+                other = other * denominator if inner is numerator else numerator / other
+            case tree.Call("sqrt"):
+                if not all(map(is_nonnegative, leaves(other))) and unknown not in (s.S_XX, s.S_YY):
+                    return None
+                other = other**2
+            case _:
+                return None
+        side = inner
+    return other
