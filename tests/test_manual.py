@@ -24,7 +24,7 @@ def commands(page):
 
 
 def pages_with(examples):
-    return pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+    return pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 
 
 @pytest.fixture

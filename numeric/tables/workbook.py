@@ -26,7 +26,7 @@ def read_workbook(name: str, data: bytes) -> Grid:
         for about in workbook.sheets_metadata:
             if about.visible != SheetVisibleEnum.Visible:
                 continue
-            sheet = workbook.get_sheet_by_name(about.name)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
             check_size(name, sheet.height, sheet.width, SPARE_ROWS)
             values = sheet.to_python()
             first_line = sheet.start[0] + 1 if sheet.start else 1

@@ -85,4 +85,5 @@ def test_a_tree_by_hand_with_ties_and_an_early_stop():
     data = {"a": [1, 2, 3, 4], "b": [1, 2, 3, 4], "y": [0, 6, 6, 0]}
     held = {"a": [0, 1.5, 9], "b": [0, 0, 0], "y": [1, 4, 2]}
     answers = derive.solve("tree", "y ~ a + b", data=data, leaves=4, holdout=held).answers
+    assert answers.pop("held_out") == [1, 2, 3]
     assert answers == {"splits": [["a", 1.5], ["a", 3.5]], "sse": 0, "rmsd": pytest.approx(3**0.5)}
