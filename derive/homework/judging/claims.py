@@ -1,6 +1,8 @@
 """Judges a link that claims something, under every reading that the student may fairly have meant."""
 
 from dataclasses import replace
+from itertools import takewhile
+from typing import TypeGuard
 
 from derive.homework.judging import rounding
 from derive.homework.judging.context import Context, ruling
@@ -10,7 +12,8 @@ from derive.homework.judging.refuting import false_step
 from derive.homework.judging.settings import at_setting, is_setting
 from derive.homework.judging.trial import Trial
 from derive.homework.verdicts import JudgedStep
-from numeric.tree import Expr, Relation, substitute
+from derive.model import symbols as s
+from numeric.tree import Expr, Group, Relation, Sym, equal, factors_of, substitute
 
 
 def claimed(context: Context, link: Link) -> JudgedStep:
@@ -42,7 +45,7 @@ def _as_written(context: Context, link: Link) -> JudgedStep:
             break
     if not findings[-1].is_right:
         general = tuple(map(context.vocabulary.as_quantities, link.sides))
-        others = [*link.others, *([general] if general != link.sides else [])]
+        others = [*link.others, *([general] if general != link.sides else []), *_respelled(context, link)]
         findings += [found for sides in others if (found := trial.test(*sides)).is_right]
     if findings[-1].state == "proved":
         return ruling("proved")
@@ -51,6 +54,34 @@ def _as_written(context: Context, link: Link) -> JudgedStep:
         return worked if worked and context.figures.given else ruling("holds")
     unsure = next((found for found in findings if found.state == "unknown"), None)
     return _by_arithmetic(context, link) or false_step(context, link, unsure or findings[0])
+
+
+def _respelled(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
+    """With the file's own uses: a point that "at x_m = …" named, e for the error, and ŷ for a deviation."""
+    earlier = context.statements[: context.statements.index(link.statement)]
+    points = (x for line in earlier if line.role == "condition" for x in context.equations(line))
+    changes: dict[Expr, Expr] = {x.left: Group(x.right) for x in points if _is_point(context, x)}
+    if context.vocabulary.habits.model_has_e:
+        changes |= {x: x.but(name="epsilon") for x in link.equation.walk() if _is_plain_e(x)}
+    if _has_small_fit(link) and context.vocabulary.own_symbol(Sym("y")):
+        fitted = context.vocabulary.course.model.fitted
+        changes[fitted] = Group(fitted - s.mean_of(s.Y))
+    sides = substitute(link.left, changes), substitute(link.right, changes)
+    return [sides] if sides != link.sides else []
+
+
+def _is_point(context: Context, equation: Relation) -> bool:
+    left = equation.left
+    is_named = isinstance(left, Sym) and (left.indices == ("m",) or context.vocabulary.is_unknown(left))
+    return is_named and not is_numeric(equation.right)
+
+
+def _has_small_fit(link: Link) -> bool:
+    return any(isinstance(x, Sym) and (x.name, x.accent) == ("y", "hat") for x in link.statement.nodes())
+
+
+def _is_plain_e(node: Expr) -> TypeGuard[Sym]:
+    return isinstance(node, Sym) and node.name == "e" and not node.of
 
 
 def _has_free_estimates(context: Context, link: Link) -> bool:
@@ -66,22 +97,50 @@ def _other_trials(context: Context, link: Link) -> list[Trial]:
     else:
         trials = [] if link.derivatives else conditions.other_readings(*link.sides)
     equations = [x for x in _conditions_beside(context, link) if not is_setting(context.vocabulary, x)]
+    equations += _hypothesis_ahead(context, link) or _own_slopes_at_zero(context, link)
     return [*trials, conditions.with_conditions(equations)] if equations else trials
+
+
+def _own_slopes_at_zero(context: Context, link: Link) -> list[Relation]:
+    """Derivatives in the student's own letters may be set to zero only in words."""
+    slopes = [x for x in context.conditions.slopes if x.is_right]
+    is_solved_for = any(x.variable == link.left and context.vocabulary.is_unknown(x.variable) for x in slopes)
+    return [equal(x.expr, 0) for x in slopes] if is_solved_for and not link.derivatives else []
+
+
+def _hypothesis_ahead(context: Context, link: Link) -> list[Relation]:
+    """A reduced model may be written just before the hypothesis that gives it."""
+    if context.conditions.hypothesis or link.head != context.vocabulary.course.model.response:
+        return []
+    after = context.statements[context.statements.index(link.statement) + 1 :]
+    stated = takewhile(lambda statement: statement.role == "hypothesis", after)
+    return [equation for statement in stated for equation in context.equations(statement)]
 
 
 def _conditions_beside(context: Context, link: Link) -> list[Relation]:
     sentence = link.statement.formula.sentence
     nearby = [x for x in context.statements if x.role == "condition" and x.formula.sentence == sentence]
+    before = context.statements[: context.statements.index(link.statement)][-1:]
+    if not nearby and not link.statement.formula.lead.strip(" \n,:"):
+        nearby = [x for x in before if x.role == "condition"]
     return [equation for statement in nearby for equation in context.equations(statement)]
 
 
 def _as_predictions(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
-    """Ŷ = 2 + 3(4) is the fitted line at one of the numbers in it."""
+    """Ŷ = 2 + 3(4) is the fitted line at one of the numbers in it, and Ŷ(4) is the line at 4."""
     model = context.vocabulary.course.model
-    if link.left != model.fitted or not is_numeric(link.right) or len(model.variables) != 1:
+    head, *point = factors_of(link.left)
+    is_applied = len(point) == 1 and isinstance(point[0], Group) and is_numeric(point[0])
+    if (
+        head != model.fitted
+        or (point and not is_applied)
+        or not is_numeric(link.right)
+        or len(model.variables) != 1
+    ):
         return []
     line, x = model.at_estimates(model.mean), model.variables[0].symbol
-    return [(substitute(line, {x: value}), link.right) for value in dict.fromkeys(literals(link.right))]
+    values = point or list(dict.fromkeys(literals(link.right)))
+    return [(substitute(line, {x: value}), link.right) for value in values]
 
 
 def _by_arithmetic(context: Context, link: Link) -> JudgedStep | None:

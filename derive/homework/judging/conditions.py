@@ -96,6 +96,7 @@ class Conditions:
             Relation(self._vocabulary.freed(equation.left), "=", self._vocabulary.freed(equation.right))
         )
         self._others.pop("stationary", None)
+        self._others.pop("own letters", None)
 
     def may_be_at_solution(self, left: Expr, right: Expr) -> bool:
         """Never where a step sets the parameters against the estimates or the errors."""
@@ -131,6 +132,11 @@ class Conditions:
                     "stationary", Trial(self._vocabulary, equations, rewrite=self._at_stationary_point)
                 )
             )
+            is_in_own_letters = self._vocabulary.reach(*self._stationary).isdisjoint(self._model.betas)
+            if is_in_own_letters and not self._vocabulary.reach(left, right).isdisjoint(
+                self._model.estimates
+            ):
+                found.append(self._others.setdefault("own letters", Trial(self._vocabulary, equations)))
         if self.hypothesis and s.SSE_REDUCED in self._vocabulary.theory.definitions:
             found.append(
                 self._others.setdefault(

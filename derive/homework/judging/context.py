@@ -51,6 +51,7 @@ class Context:
         """Undefined symbols that are plainly variables or constants, since a criterion holds them."""
         self.doubt = ""
         """Why no later step of the problem can be called wrong."""
+        self.has_unread_derivative = False
         self.chains: list[list[Expr]] = []
         """The members of each finished chain."""
 

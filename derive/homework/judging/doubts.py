@@ -11,6 +11,7 @@ from derive.homework.judging.links import Link
 from derive.homework.judging.literals import has_decimals, is_numeric, literals
 from derive.homework.judging.trial import Trial
 from derive.homework.judging.unstated import said_in_words
+from derive.homework.reading.roles import qualifier
 from derive.homework.reading.vocabulary import untagged
 from derive.model import symbols as s
 from derive.model.isolating import leaves
@@ -21,6 +22,7 @@ from numeric.witness import Unsupported
 
 _MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
 _DECLARED = re.compile(r"\bconstants?\b(?! variance)|\barbitrary\b|\bany (real )?numbers?\b", re.IGNORECASE)
+_INDICATOR = re.compile(r"\b(indicator|dummy)\b", re.IGNORECASE)
 
 
 def unknown_symbols(context: Context, link: Link) -> list[Sym]:
@@ -73,8 +75,45 @@ def doubt_about(context: Context, link: Link, uses_figures: bool) -> Text | str 
         return "the file is about a design, and --model has a predictor that is not a factor"
     if _has_moment_of_constant(context, link):
         return "it takes a moment of something that the model holds fixed"
+    if not link.at and leaves(link.left) == [link.left] and (word := qualifier(link.statement.formula)):
+        return f"the word '{word}' may make it another quantity"
+    if context.has_unread_derivative and _may_be_at_solution(context, link):
+        return "it may follow from a derivative that the checker could not read"
+    if _sums_an_indicator(context, link):
+        return "it may rest on the predictor being 0 or 1, which the checker does not assume"
+    if _opens_with_other_model(context, link):
+        return "it states a model other than the one given by --model"
     in_words = said_in_words(conditions.trial, link.equation, context.prose, bool(conditions.hypothesis))
     return context.doubt or in_words or _unstated_count(context, link)
+
+
+def _may_be_at_solution(context: Context, link: Link) -> bool:
+    variables = {*context.vocabulary.course.parameters, *context.arbitrary}
+    is_plain = not any(isinstance(x, _MOMENTS | tree.Derivative) for x in link.equation.walk())
+    is_equation = not link.at or link.right == tree.ZERO
+    return is_plain and is_equation and not context.vocabulary.reach(link.equation).isdisjoint(variables)
+
+
+def _sums_an_indicator(context: Context, link: Link) -> bool:
+    vocabulary = context.vocabulary
+    is_summed = any(isinstance(x, tree.Sum) or x == s.S_XX for x in link.equation.walk())
+    if not is_summed or not vocabulary.course.model.is_simple or vocabulary.is_random(link.equation):
+        return False
+    codes = {x.side(1) for x in context.statements if x.side(0) in (Sym("x", "i"), Sym("X", "i"))}
+    return codes >= {tree.ZERO, tree.ONE} or bool(_INDICATOR.search(context.prose))
+
+
+def _opens_with_other_model(context: Context, link: Link) -> bool:
+    """Y = 5 + β₁X + ε or y = mx + c, as a problem's first line, says what the model is."""
+    model, written = context.vocabulary.course.model, set(link.right.walk())
+    is_opening = link.statement is context.statements[0] and not link.at and not context.memory.hypothesis
+    if not is_opening or link.left != model.response or not written.isdisjoint(model.estimates):
+        return False
+    if s.ERROR in written:
+        return not written.issuperset(model.betas)
+    others = {x for x in written if isinstance(x, Sym)} - {s.X}
+    own = context.vocabulary.own.values()
+    return s.X in written and all(x in own or context.vocabulary.is_unknown(x) for x in others)
 
 
 def _lacking_figure(context: Context, link: Link) -> Expr | None:

@@ -15,6 +15,7 @@ from derive.homework.reading.statements import Statement
 from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
 from derive.model.isolating import leaves
+from derive.model.model import Model
 from numeric import tree
 from numeric.indices import free_indices
 from numeric.tree import Expr, Sym, equal
@@ -165,18 +166,22 @@ def _figure(context: Context, link: Link) -> str | None:
 def _given_line(context: Context, link: Link) -> str | None:
     """Ŷ = 4 + 1.5X gives the estimates, where nothing but an earlier such line does."""
     figures, model = context.figures, context.vocabulary.course.model
-    if link.at or figures.has_data or link.left != model.fitted or not model.is_linear:
+    values = {} if link.at or figures.has_data else coefficients(model, *link.sides)
+    if not values or not (figures.is_line_given or all(map(figures.missing, model.estimates))):
         return None
-    terms = link.right.terms if isinstance(link.right, tree.Add) else (link.right,)
-    if len(terms) != model.p or not (figures.is_line_given or all(map(figures.missing, model.estimates))):
-        return None
-    values = [_coefficient(term, p.regressor) for term, p in zip(terms, model.parameters, strict=True)]
-    if not all(map(is_result, values)):
-        return None
-    for estimate, value in zip(model.estimates, values, strict=True):
+    for estimate, value in values.items():
         figures.give(estimate, value)
     figures.is_line_given = True
     return "the given line"
+
+
+def coefficients(model: Model, left: Expr, right: Expr) -> dict[Expr, Expr]:
+    """The estimates, if the equation is the fitted line in numbers."""
+    terms = right.terms if isinstance(right, tree.Add) else (right,)
+    if left != model.fitted or not model.is_linear or len(terms) != model.p:
+        return {}
+    values = [_coefficient(term, p.regressor) for term, p in zip(terms, model.parameters, strict=True)]
+    return dict(zip(model.estimates, values, strict=True)) if all(map(is_result, values)) else {}
 
 
 def _coefficient(term: Expr, regressor: Expr) -> Expr:

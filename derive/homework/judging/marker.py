@@ -11,12 +11,13 @@ from derive.homework.judging.claims import claimed
 from derive.homework.judging.conditions import Slope
 from derive.homework.judging.context import Context, ruling
 from derive.homework.judging.definitions import Definitions
-from derive.homework.judging.imposing import imposed, note_setting
+from derive.homework.judging.imposing import coefficients, imposed, note_setting
 from derive.homework.judging.links import Chain
 from derive.homework.judging.literals import is_numeric, is_result
 from derive.homework.judging.refuting import nonconforming
 from derive.homework.judging.solutions import misfound
 from derive.homework.reading.resolver import Resolver
+from derive.homework.reading.statements import Statement
 from derive.homework.reading.vocabulary import untagged
 from derive.homework.verdicts import JudgedStep
 from derive.model.isolating import leaves
@@ -32,6 +33,11 @@ _PROSE_KEPT = 3000
 def _is_function_of_symbol(side: Expr | None) -> bool:
     """The chain that ln L = ... starts goes on about ln L, though it defines L."""
     return isinstance(side, tree.Call) and side.name in ("log", "logit")
+
+
+def _has_derivative(statement: Statement) -> bool:
+    is_typed = any(token.text in ("partial", "nabla") for token in statement.formula.tokens)
+    return is_typed or any(isinstance(node, tree.Derivative) for node in statement.nodes())
 
 
 class Marker:
@@ -70,6 +76,8 @@ class Marker:
             if at - 1 not in statement.links:
                 self._close(chain)
             line, step = statement.relations[at].line, self._guarded(chain, at)
+            if step.verdict == "unreadable" and _has_derivative(statement):
+                self._context.has_unread_derivative = True
             if step.verdict in ("wrong", "carried") and chain.first_false is None:
                 chain.first_false = line
                 chain.source_of_error = chain.source_of_error or line
@@ -94,7 +102,8 @@ class Marker:
             if not at and _is_function_of_symbol(chain.statement.side(0)):
                 definition = chain.link(0).equation
             is_solution = not at and chain.statement.role == "claim" and self._context.conditions.slopes
-            false = misfound(self._context, chain.link(0)) if is_solution else None
+            is_unsure = self._context.has_unread_derivative
+            false = misfound(self._context, chain.link(0)) if is_solution and not is_unsure else None
             chain.members = chain.members or [definition.left]
             chain.members.append(definition.right if len(chain.members) == 1 else definition.left)
             return false or replace(ruling("definition"), statement=untagged(definition))
@@ -128,6 +137,12 @@ class Marker:
             memory.slips += [Slipped(head, end, slip_line) for end in ends if not is_numeric(head)]
         elif is_result(last) and leaves(head) == [head] and not memory.plain.agrees(head, last):
             memory.figures.stated[memory.figures.name_of(head)] = last
+            if memory.figures.has_data and head in self._vocabulary.own.values():
+                # The student's a and b may be the estimates under other names.
+                estimates = self._vocabulary.course.model.estimates[:2]
+                memory.figures.stated.update({b: last for b in estimates if memory.plain.agrees(head, b)})
+        elif memory.figures.has_data:
+            memory.figures.stated.update(coefficients(self._vocabulary.course.model, head, last))
 
     def _note_slope(self, members: list[Expr]) -> None:
         conditions, head = self._context.conditions, members[0]

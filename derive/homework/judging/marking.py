@@ -13,12 +13,14 @@ from derive.homework.judging.context import Context, Memory
 from derive.homework.judging.links import Chain
 from derive.homework.judging.marker import Marker
 from derive.homework.passages import Passage, Section
+from derive.homework.reading import stated_model
 from derive.homework.reading.designs import design_of, named_levels, slots_of_indices
 from derive.homework.reading.resolver import shows_matrices
 from derive.homework.reading.statements import Statement, statements
 from derive.homework.reading.vocabulary import Habits, Vocabulary, key_of, untagged
 from derive.homework.verdicts import Goal, JudgedStep, Judgement, Task
 from derive.model.design import Design
+from derive.model.model import Model
 from numeric.errors import InputError
 from numeric.tree import ONE, Call, Expr, Neg, Pow, Sym, equal
 from numeric.witness import Nonconforming
@@ -63,12 +65,14 @@ def _is_t_value(side: Expr) -> bool:
     return isinstance(side, Call) and any(isinstance(x, Call) and x.name == "t" for x in side.walk())
 
 
-def _habits(found: Sequence[Statement], prose: str, everything: Sequence[Statement]) -> Habits:
+def _habits(model: Model, found: Sequence[Statement], prose: str, everything: Sequence[Statement]) -> Habits:
     symbols = {node for statement in everything for node in statement.nodes() if isinstance(node, Sym)}
     return Habits(
         has_matrices="matri" in prose.lower()
         or any(shows_matrices(statement.nodes()) for statement in found),
         errors_are_e=any(x.name == "e" and x.accent == "hat" for x in symbols),
+        model_has_e=stated_model.has_e_for_error(everything),
+        letters=stated_model.letters(model, found) or stated_model.letters(model, everything),
         slots=slots_of_indices(everything),
         inverted=frozenset(
             key_of(x.base)
@@ -104,7 +108,7 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
         memory = memories.get((setting, design, levels)) or memories.setdefault(
             (setting, design, levels), Memory(Vocabulary(course_for(setting, design, levels)))
         )
-        memory.vocabulary.habits = _habits(found, prose, everything)
+        memory.vocabulary.habits = _habits(model, found, prose, everything)
         if section.number:
             memory.hypothesis = []
         context = Context(memory, found, section.title, prose)

@@ -32,9 +32,8 @@ def lone_symbol(side: Expr) -> Sym | None:
     match side:
         case tree.Pow(Sym() as base, tree.Num("2")) if base.name in ("sigma", "R") or base == Sym("s"):
             return base.but(mark="2")
-        case tree.Pow(Sym("s", label) as base, tree.Num("2")) if len(label) > 2:
-            # A variance component's estimate, whose label is a Greek letter's name.
-            return base.but(mark="2")
+        case tree.Pow(Sym() as base, tree.Num("2")) if names.is_own_spread(base):
+            return names.with_indices(base).but(mark="2")
     return names.with_indices(side) if isinstance(side, Sym) else None
 
 

@@ -16,7 +16,15 @@ _MOST_RANDOM_VARIABLES = 4
 
 def shows_matrices(nodes: Iterable[Expr]) -> bool:
     """Bold type, a transpose, a trace, a written-out matrix, H, or Xβ."""
-    return any(map(_shows_matrix, nodes))
+    nodes = list(nodes)
+    is_cost = Sym("J") in nodes and any(map(_has_j_as_cost, nodes))
+    return any(_shows_matrix(node) for node in nodes if not (is_cost and node == Sym("J")))
+
+
+def _has_j_as_cost(node: Expr) -> bool:
+    """J(θ₀, θ₁) and ∂J/∂θ₀ are about a criterion, and not the matrix of ones."""
+    is_applied = isinstance(node, Call) and node.name == "applied"
+    return (is_applied or isinstance(node, tree.Derivative)) and node.children[0] == Sym("J")
 
 
 def _shows_matrix(node: Expr) -> bool:
@@ -77,7 +85,8 @@ class Context:
         if vocabulary.course.design or any(x.indices for x in symbols) or self._has(tree.Sum):
             return False
         lone = {x.name for x in symbols if not (own[x] or x.label)}
-        if vocabulary.habits.has_matrices:
+        has_decimals = any(isinstance(x, tree.Num) and "." in x.text for x in self._nodes)
+        if vocabulary.habits.has_matrices and not has_decimals:
             return "beta" in lone or not any(map(_is_standard_scalar, symbols))
         has_moment = any(isinstance(node, _MOMENTS) for node in self._nodes)
         multiplies_unknowns = len(lone & set("ABCD")) > 1 and not self._has(tree.Div) and not has_moment

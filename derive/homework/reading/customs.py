@@ -35,6 +35,12 @@ def usual_meaning(model: Model, symbol: Sym, among_matrices: bool) -> Expr | Non
     if len(model.slopes) == 1 and (model.is_simple or not model.intercept) and model.is_linear:
         for name, parameter in zip(("beta", "alpha"), reversed(model.parameters), strict=False):
             meanings |= {Sym(name): parameter.symbol, Sym(name, accent="hat"): parameter.estimate}
+    if model.intercept and not model.slopes:
+        meanings |= {Sym("mu"): model.intercept.symbol, Sym("mu", accent="hat"): model.intercept.estimate}
+    if symbol.name == "B" and symbol.label and not among_matrices and model.is_linear:
+        for parameter in (x for x in model.parameters if x.symbol.label == symbol.label):
+            meanings[Sym("B", symbol.label, accent="hat")] = parameter.estimate
+            meanings[Sym("B", symbol.label)] = parameter.symbol
     return meanings.get(symbol) or _column(model, symbol) or _between_columns(model, symbol)
 
 

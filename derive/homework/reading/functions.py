@@ -6,6 +6,7 @@ from derive.homework.grammar.tokens import Unreadable
 from derive.homework.reading.magnitudes import require_small
 from derive.homework.reading.vocabulary import Vocabulary
 from derive.model import symbols as s
+from derive.model.design import MEAN
 from derive.notation.shapes import has_matrix, shape
 from numeric import tree
 from numeric.indices import free_indices, rename, unused_index
@@ -67,6 +68,16 @@ def spread(vocabulary: Vocabulary, head: Expr, is_braced: bool, operands: list[E
     return tree.Variance(operand) if is_squared else call("sqrt", tree.Variance(operand))
 
 
+def by_cell_mean(vocabulary: Vocabulary, criterion: Expr) -> Expr:
+    """Of a sum over the groups, μ_i is only in term i, and moves it as the overall mean does."""
+    body = ungrouped(vocabulary.spelled_out(criterion, [MEAN]))
+    design = vocabulary.course.design
+    if not (design and design.sources == ((0,),) and isinstance(body, tree.Sum)):
+        raise Unreadable("the checker differentiates by a group's mean only a sum over the groups")
+    term = rename(body.body, {body.index: "i"}) if "i" not in free_indices(body) else body
+    return tree.Derivative(term, (MEAN,))
+
+
 def applied(vocabulary: Vocabulary, symbol: Expr, values: list[Expr]) -> Expr:
     """Q(b₀, b₁) is Q with these values in the place of the variables that it was defined with."""
     model = vocabulary.course.model
@@ -76,6 +87,8 @@ def applied(vocabulary: Vocabulary, symbol: Expr, values: list[Expr]) -> Expr:
     parameters = (s.BETAS,) if has_matrix(values[0]) else tuple(model.betas)
     stated = vocabulary.arguments.get(symbol.family) if isinstance(symbol, Sym) else None
     variables = stated or parameters
+    if not stated and tuple(values) == parameters and symbol == s.SSE:
+        return tree.Group(vocabulary.freed(symbol))
     if len(variables) != len(values) or tuple(values) == variables:
         names_parameters = len(values) > 1 or values[0] in (
             *model.betas,

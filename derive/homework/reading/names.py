@@ -13,6 +13,9 @@ from numeric.tree import DOT, SCALAR, Expr, Sym
 CONTESTED = ("SSR", "SSE", "ESS", "RSS")
 """Books disagree on these, so a student may say which sum of squares each is."""
 
+ROOTS = ("s", "S", "W")
+"""Symbols that are often defined by their squares."""
+
 _SUMMARIES = {
     spelling: symbol
     for symbol, spellings in {
@@ -81,6 +84,12 @@ def summary(symbol: Sym) -> Expr | None:
         return s.CORRELATION
     found = _SUMMARIES.get(word.lower()) if len(name) > 1 else None
     return found and found.but(of=symbol.of)
+
+
+def is_own_spread(symbol: Sym) -> bool:
+    """S, s_p, s_i or W, whose square is a symbol that a student may define."""
+    is_plain = symbol.name in ROOTS and symbol == Sym(symbol.name, symbol.label)
+    return is_plain and summary(symbol) is None
 
 
 def variance_label(label: str) -> str:
@@ -218,6 +227,9 @@ def in_design(design: Design, symbol: Sym) -> Expr | None:
         return TOTAL_COUNT
     if plain == s.N and s.N not in design.counts:
         return TOTAL_COUNT if not design.is_balanced else None
+    if plain == Sym("mu", accent="hat", indices=plain.indices[:1]) and design.sources == ((0,),):
+        is_of_group = bool(plain.indices) and DOT not in plain.indices
+        return in_design(design, plain.but(name="Y", accent="bar")) if is_of_group else plain
     if name == "mu" and not plain.label and plain.accent != "hat":
         slots = {at: index for at, index in enumerate(plain.indices) if index != DOT}
         within = [source for source in design.sources if set(source) <= set(slots)]

@@ -7,7 +7,7 @@ from derive.homework.grammar.parsing import BOLD, DOTS, UNSTATED
 from derive.homework.grammar.tokens import Unreadable
 from derive.homework.reading import ellipses, functions, magnitudes
 from derive.homework.reading.context import Context, is_row, shows_matrices
-from derive.homework.reading.names import with_indices
+from derive.homework.reading.names import ROOTS, is_own_spread, with_indices
 from derive.homework.reading.vocabulary import Vocabulary
 from derive.model import symbols as s
 from derive.model.design import LETTERS
@@ -37,6 +37,8 @@ class Resolver:
                 return with_indices(node, self._bound)
             case tree.Pow((Sym("sigma" | "R", mark="") | Sym("s", "", mark="")) as base, tree.Num("2")):
                 return base.but(mark="2")
+            case tree.Pow(Sym() as base, tree.Num("2")) if is_own_spread(base):
+                return with_indices(base, self._bound).but(mark="2")
             case Call("prime", (Sym() as base,)) if base.shape != BOLD and not self._is_transposed(base):
                 return with_indices(base, self._bound).but(mark=base.mark + "'")
             case Call("applied", (Sym() as head, *_)):
@@ -64,6 +66,8 @@ class Resolver:
                 return _scientific(node) or self._product(node)
             case Sum() | tree.Product():
                 return self._sum(node)
+            case tree.Derivative(body, (Sym("mu", "i", accent=""),)) if self._design:
+                return functions.by_cell_mean(self._vocabulary, self.resolve(body))
             case tree.Derivative(body, variables):
                 return tree.Derivative(self.resolve(body), tuple(map(self._variable, variables)))
             case tree.PlusMinus(center, margin):
@@ -94,9 +98,9 @@ class Resolver:
             return vocabulary.random_variable(symbol.name)
         if isinstance(node, tree.Pow) and not own(symbol):
             root = symbol.but(mark="")
-            if root == s.ROOT_MSE or own(root):
+            if root.name in ROOTS or own(root):
                 return self.resolve(node.base) ** 2
-        is_root = symbol.name in ("s", "sigma") and not symbol.mark and not own(symbol)
+        is_root = symbol.name in (*ROOTS, "sigma") and not symbol.mark and not own(symbol)
         if is_root and (square := own(symbol.but(mark="2"))):
             return call("sqrt", square)
         index = next((name for name in reversed(self._bound) if name), "i")

@@ -6,7 +6,7 @@ from typing import Literal
 from derive.homework.grammar.formulas import Formula
 from derive.homework.grammar.parsing import UNSTATED
 from numeric import tree
-from numeric.tree import Expr, call
+from numeric.tree import Expr, Sym, call
 
 Role = Literal["claim", "definition", "assumption", "condition", "hypothesis", "alternative"]
 
@@ -43,6 +43,28 @@ _NAMES_NEXT = re.compile(r"\b(by|part|equation|step|to|for)$")
 _TAKEN_OF = re.compile(
     r"\b(variance|expectation|expected +value|mean|sum|error|root) +of(?: +the)?\s*$", re.IGNORECASE
 )
+_ADJUSTED = re.compile(r"\badj(usted|\.)?[\s*_-]*$", re.IGNORECASE)
+_QUALIFIER = re.compile(
+    r"\b(partial|pseudo|predicted|standardi[sz]ed|studenti[sz]ed|deleted|weighted|uncent(e?re)d|uncorrected"
+    r"|new|old|reduced|restricted|robust|extra)[ *_-]*$",
+    re.IGNORECASE,
+)
+
+
+def qualified(formula: Formula, side: Expr) -> Expr:
+    """The word before R² may make it another quantity."""
+    if side not in (Sym("R") ** 2, Sym("R", "2")):
+        return side
+    if _ADJUSTED.search(formula.lead[-20:]):
+        return Sym("R", "adj") ** 2
+    word = qualifier(formula)
+    return Sym("R", word.lower()) ** 2 if word else side
+
+
+def qualifier(formula: Formula) -> str:
+    """As in "the reduced SSE = …", which is not the model's SSE."""
+    found = _QUALIFIER.search(formula.lead[-30:])
+    return found[1] if found else ""
 
 
 def role_of(formula: Formula, before: Role, is_setting: bool) -> tuple[Role, bool]:

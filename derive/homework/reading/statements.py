@@ -78,6 +78,7 @@ def _without_words(formula: Formula) -> tuple[list[list[Token]], list[Token]]:
 def _sides(formula: Formula, sides: list[list[Token]]) -> list[list[Expr] | Unreadable]:
     read = [_parsed(side) for side in sides]
     if isinstance(first := read[0], list):
+        first[0] = roles.qualified(formula, first[0])
         if described := roles.as_described(formula, first[0]):
             first.append(described)
         if roles.may_start_with_prose(formula) and isinstance(shorter := _parsed(sides[0][1:]), list):

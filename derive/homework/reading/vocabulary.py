@@ -24,6 +24,10 @@ class Habits:
 
     has_matrices: bool = False
     errors_are_e: bool = False
+    model_has_e: bool = False
+    """It writes the model with e for the error, though it may use e for the residual too."""
+    letters: dict[Sym, Sym] = field(default_factory=dict)
+    """Its own names for the parameters and their estimates."""
     slots: dict[str, int] = field(default_factory=dict)
     inverted: frozenset[Sym] = frozenset()
     """The symbols that it inverts somewhere, which are square everywhere."""
@@ -120,6 +124,11 @@ class Vocabulary:
         design = self.course.design
         if design and (found := names.in_design(design, spelled)):
             return found
+        if Sym("beta", "2") in self.habits.letters and spelled.name in ("beta", "b"):
+            # Some books number the intercept 1 and the slope 2.
+            as_greek = spelled.but(name="beta", accent="hat") if spelled.name == "b" else spelled
+            if as_greek in self.habits.letters:
+                return self.habits.letters[as_greek]
         is_parameter = spelled in self.course.model.estimates
         is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices and not is_parameter)
         is_error = self.habits.errors_are_e and spelled.name == "e" and spelled.accent != "hat"
@@ -145,9 +154,13 @@ class Vocabulary:
         """What a symbol that is the student's to define means where they have not."""
         plain = spelled.but(shape=SCALAR)
         if design := self.course.design:
+            if plain in (Sym("k"), Sym("g")) and design.sources == ((0,),):
+                return design.counts[0]
             return customs.numbered_level(design, plain) if self.course.named_levels else None
         if key_of(plain) in self.sized:
             return None
+        if plain in self.habits.letters and not among_matrices:
+            return self.habits.letters[plain]
         if left_out := customs.deleted(self.course.model, plain):
             return tree.Group(left_out)
         if usual := customs.usual_definition(self.course.model, plain):
@@ -164,7 +177,10 @@ class Vocabulary:
         definition = self.theory.definitions.get(expr.family) if _TAG in expr.of else None
         if definition is None or any(isinstance(x, Sym) for x in definition.body.walk()):
             return expr
-        return self._customary(expr.but(of=expr.of.partition(_TAG)[0]), among_matrices=False) or expr
+        plain = expr.but(of=expr.of.partition(_TAG)[0])
+        if plain.but(mark="") == s.ROOT_MSE:
+            return s.MSE if plain.mark == "2" else s.ROOT_MSE
+        return self._customary(plain, among_matrices=False) or expr
 
     def random_variable(self, name: str) -> Sym:
         """A variable with any mean, any variance, and any covariance with those before it."""

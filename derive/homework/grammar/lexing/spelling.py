@@ -5,7 +5,7 @@ import re
 from derive.homework.grammar.symbols import ACCENTS, FUNCTIONS, GREEK_NAMES, WORDS
 from derive.homework.grammar.tokens import Kind
 
-_WHOLE_RUN_ONLY = "se SE sd SD tr Tr Pr pi nu xi eta ell Av EV SS MS df OR SP"
+_WHOLE_RUN_ONLY = "se SE sd SD tr Tr Pr pi nu xi eta ell Av EV SS MS df OR SP CI PI"
 _ENGLISH = re.compile(
     "an|and|any|be|by|add|can|did|end|bad|bed|day|due|key|ie|use|eq|Eq|OK|QED|OLS|AND|SO|[LR]HS"
 )
@@ -29,13 +29,14 @@ def pieces(run: str, is_plain: bool) -> list[tuple[Kind, str]]:
     for part in [run] if whole else (_IN_PLAIN if is_plain else _IN_LATEX).findall(run):
         kind, text = found[-1] if found else ("", "")
         is_index = is_plain and part in ("i", "j")
+        is_new_case = is_plain and part == "h" and run[0] in "xXyY" and run[1:] in ("h", "hath")
         if part in FUNCTIONS:
             found.append(("function", FUNCTIONS[part]))
         elif is_plain and part in ACCENTS:
             found.append(("accent", part))
         elif kind == "subscript" and (is_index or (part == "k" and text == "ij")):
             found[-1] = ("subscript", text + part)
-        elif is_index and (kind == "accent" or text in _TAKES_INDEX):
+        elif is_new_case or (is_index and (kind == "accent" or text in _TAKES_INDEX)):
             found.append(("subscript", part))
         else:
             found.append(("name", GREEK_NAMES.get(part, part)))
@@ -48,6 +49,8 @@ def is_symbols(run: str, after: str) -> bool:
         return run.isascii()
     if _ENGLISH.fullmatch(run) or not run.isascii():
         return False
+    if run in ("Hy", "Jy", "Py", "Ay", "mx"):
+        return True
     *leading, last = parts = pieces(run, True)
     lacks_operand = last[0] == "function" and not after.startswith(("(", "[", "{", "_"))
     if lacks_operand or any(kind == "function" for kind, _ in leading) or parts[0][0] == "accent":

@@ -38,6 +38,10 @@ def read(scanner: Scanner) -> None:
     elif run == "df" and scanner.sees(r"[_a-z]{0,2}\s{0,3}(/|\}\s{0,3}\{)\s{0,3}d(?!f)"):
         scanner.emit("name", "d")
         scanner.emit("name", "f")
+    elif run == "tr" and scanner.sees(r"\s{0,3}([-+=]|\}\s{0,3}([-+=.,$]|\\\\|$)|$)"):
+        # With nothing to take the trace of, it is treatments times replicates.
+        scanner.emit("name", "t")
+        scanner.emit("name", "r")
     else:
         emit_symbols(scanner, run, scanner.is_plain)
 

@@ -10,7 +10,7 @@ from derive.homework.grammar.tokens import Token, Unreadable, divided
 from numeric import tree
 from numeric.tree import SCALAR, Call, Expr, Sym, call
 
-_FUNCTION_LETTERS = {"Q", "L", "l", "f", "g", "S", "SSE", "RSS", "SSR"}
+_FUNCTION_LETTERS = {"Q", "L", "l", "f", "g", "S", "SSE", "RSS", "SSR", "odds"}
 _CURVE_LETTERS = {"p", "pi", "sigma", "h", "m", "F", "G", "phi", "Lambda"}
 """More often factors than functions."""
 
@@ -148,6 +148,7 @@ def _of_model(reader: Reader, head: Sym, text: str) -> Expr | None:
 def _call(reader: Reader, head: Sym, inner: list[Token]) -> Expr | None:
     is_one_symbol = 0 < len(inner) <= 8 and not any(token.kind == "operator" for token in inner)
     has_arguments = is_one_symbol or len(divided(inner, ",", ";")) > 1
-    if head.name in _FUNCTION_LETTERS and not head.label and has_arguments:
+    is_cost = head == Sym("J") and len(divided(inner, ",", ";")) > 1
+    if is_cost or (head.name in _FUNCTION_LETTERS and not head.label and has_arguments):
         return Call("applied", (head, *reader.arguments()))
     return None
