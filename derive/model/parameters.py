@@ -40,7 +40,7 @@ def symbols_for(name: str) -> tuple[Sym, Sym]:
     if not label and stem in _RESERVED:
         # These letters already mean something in every solution.
         symbol = Sym("theta", stem)
-    short = next((letter for letter, greek in _SHORT.items() if greek == stem), None)
+    short = next((letter for letter, greek in _SHORT.items() if greek == stem and label), None)
     if stem in ("S", "X", "H"):
         raise InputError(
             f"'{name}' cannot name a parameter, since solutions use it for something else. Try b1 or g1."

@@ -19,15 +19,11 @@ FIRSTS = {x.arguments[1]: x for x in reversed(SOLUTIONS) if x.arguments[1] in RE
 def checked(example, text, suffix):
     words = example.arguments
     options = {name: words[words.index(f"--{name}") + 1] for name in SETTINGS if f"--{name}" in words}
-    if words[2:] and not words[2].startswith("--"):
+    # A typed function has no parameters, so it is no model to check under.
+    if example.name != "surface-function":
         options["model"] = words[2]
-    try:
-        with chdir(build.GALLERY):
-            return derive.check(text=text, suffix=suffix, **options)
-    except derive.InputError as error:
-        if "has no parameter" in str(error):
-            pytest.skip("a typed function is no model to check under")
-        raise
+    with chdir(build.GALLERY):
+        return derive.check(text=text, suffix=suffix, **options)
 
 
 def source(example, suffix):
@@ -51,6 +47,8 @@ def test_no_generated_step_is_wrong(example):
         ("ems", "y ~ A * B", None, {"random": "B", "unrestricted": True}),
         ("ems", "yield ~ block + variety * nitrogen", "oats", {"random": "block"}),
         ("collinearity", "distance = a + b*speed", "cars", {}),
+        ("sampling", "distance = alpha + beta*speed", "cars", {}),
+        ("joint", "distance = alpha + beta*speed", "cars", {}),
         ("anova", "y ~ x", None, {"notation": "hat"}),
     ],
 )

@@ -63,6 +63,12 @@ class Context:
         )
         """Beside Y₁ or X₂, X₁ is the first case rather than the only predictor."""
 
+    def is_lone_slope(self, symbol: Sym) -> bool:
+        """In the model α + βX, a plain β beside bold symbols is the slope and not the vector."""
+        is_plain = symbol.but(accent="") in (Sym("beta"), Sym("b"))
+        has_bold = any(x.shape == BOLD for x in self._symbols)
+        return is_plain and has_bold and Sym("beta") in self._vocabulary.course.model.betas
+
     def _rows(self) -> set[str]:
         calls = (x for x in self._nodes if isinstance(x, Call) and x.name in ("prime", "transpose"))
         is_plain = len(self._vocabulary.course.model.variables) > 1 and not self._has(tree.Grid)
@@ -85,6 +91,8 @@ class Context:
         if vocabulary.course.design or any(x.indices for x in symbols) or self._has(tree.Sum):
             return False
         lone = {x.name for x in symbols if not (own[x] or x.label)}
+        if Sym("beta") in vocabulary.course.model.betas and lone & {"alpha", "beta", "b"}:
+            return False
         has_decimals = any(isinstance(x, tree.Num) and "." in x.text for x in self._nodes)
         if vocabulary.habits.has_matrices and not has_decimals:
             return "beta" in lone or not any(map(_is_standard_scalar, symbols))

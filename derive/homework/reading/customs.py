@@ -35,6 +35,8 @@ def usual_meaning(model: Model, symbol: Sym, among_matrices: bool) -> Expr | Non
     if len(model.slopes) == 1 and (model.is_simple or not model.intercept) and model.is_linear:
         for name, parameter in zip(("beta", "alpha"), reversed(model.parameters), strict=False):
             meanings |= {Sym(name): parameter.symbol, Sym(name, accent="hat"): parameter.estimate}
+            if parameter.name == name:
+                meanings[Sym(name[0])] = parameter.estimate
     if model.intercept and not model.slopes:
         meanings |= {Sym("mu"): model.intercept.symbol, Sym("mu", accent="hat"): model.intercept.estimate}
     if symbol.name == "B" and symbol.label and not among_matrices and model.is_linear:

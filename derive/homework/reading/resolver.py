@@ -110,7 +110,9 @@ class Resolver:
             return row.T if self._context.rows_lie_flat else row
         if self._is_only_predictor(symbol):
             symbol = symbol.at(index)
-        return vocabulary.meaning(symbol, index, self.among_matrices)
+        return vocabulary.meaning(
+            symbol, index, self.among_matrices and not self._context.is_lone_slope(symbol)
+        )
 
     def _is_only_predictor(self, symbol: Sym) -> bool:
         labels = [variable.symbol.label for variable in self._vocabulary.course.model.variables]

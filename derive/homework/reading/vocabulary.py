@@ -129,8 +129,10 @@ class Vocabulary:
             as_greek = spelled.but(name="beta", accent="hat") if spelled.name == "b" else spelled
             if as_greek in self.habits.letters:
                 return self.habits.letters[as_greek]
-        is_parameter = spelled in self.course.model.estimates
-        is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices and not is_parameter)
+        if spelled == Sym("a") and self.course.model.is_simple:
+            # Under y = a + bx, students use these letters for the estimates too.
+            return None
+        is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices)
         is_error = self.habits.errors_are_e and spelled.name == "e" and spelled.accent != "hat"
         if is_whole and not design and (found := names.matrix(spelled)):
             return s.ERRORS if is_error else found
