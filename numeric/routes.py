@@ -33,7 +33,7 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     """
     wanted, found = np.asarray(exact, dtype=float), np.asarray(runs, dtype=float)
     plain = found[0]
-    spread = np.abs(found[1:] - plain).max(axis=0)
+    spread = np.abs(found[1:] - plain).max(axis=0, initial=0)
     gap = np.abs(wanted - plain)
     allowed = _RELATIVE * np.abs(wanted) + _SAFETY * spread + 1e-300
     if not (np.isfinite(allowed) & (gap <= allowed)).all():
@@ -122,7 +122,12 @@ class Routes:
         """The exact value of `expr`, once `second` in floats agrees with it."""
         if (expr, second) not in self._confirmed:
             value = self.exact(expr)
-            self.confirm(value, self.floats(second))
+            try:
+                # The disturbed runs can only widen the tolerance, so most numbers need none of them.
+                with np.errstate(all="ignore"):
+                    self.confirm(value, [self._in_floats[0].of(second).data])
+            except Disagreement:
+                self.confirm(value, self.floats(second))
             self._confirmed[expr, second] = value
         return self._confirmed[expr, second].copy()
 
