@@ -49,6 +49,7 @@ CASES = [
     Case("likelihood", 1.5, f"solve likelihood {_THREE}"),
     Case("coefficients", 1.5, f"solve coefficients {_THREE}"),
     Case("predict", 1.5, f'solve predict {_THREE} --at "air=60, temperature=20, acid=85"'),
+    Case("joint", 1.5, f"solve joint {_THREE}"),
     Case("matrix", 1.5, f"solve matrix {_THREE}"),
     Case("t-test", 1.5, 'solve t-test "gas ~ insulation" --data whiteside -o solution.tex'),
     Case("extra-ss", 1.5, f"solve extra-ss {_THREE}"),
@@ -183,7 +184,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help="default: every case")
     parser.add_argument("--rounds", type=int, default=7)
-    parser.add_argument("--markdown", action="store_true", help="print the table of docs/speed.md")
+    parser.add_argument("--markdown", action="store_true", help="print a Markdown table")
     options = parser.parse_args()
     names = [case.name for case in CASES]
     if options.rounds < 1 or not set(options.names) <= set(names):
