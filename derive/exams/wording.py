@@ -71,6 +71,7 @@ def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
     fills: dict[str, Text] = {
         name: () if value is True else (str(value),) for name, value in options.items() if value is not False
     }
+    fills |= {f"if_{name}": () for name in options}
     fills |= {"alpha": (tree.equal(Sym("alpha"), exactly(decimal(alpha))),), "confidence": (percent(alpha),)}
     for name in {"guess", "truth", "start"} & options.keys():
         values = pairs(options[name], name).items()
