@@ -4,7 +4,7 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TypeGuard
 
-from derive.homework.judging import rounding
+from derive.homework.judging import doubts, rounding
 from derive.homework.judging.context import Context, ruling
 from derive.homework.judging.links import Link
 from derive.homework.judging.literals import is_numeric, literals
@@ -13,7 +13,7 @@ from derive.homework.judging.settings import at_setting, is_setting
 from derive.homework.judging.trial import Trial
 from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
-from numeric.tree import Expr, Group, Relation, Sym, equal, factors_of, substitute
+from numeric.tree import ZERO, Expr, Group, Relation, Sym, equal, factors_of, substitute
 
 
 def claimed(context: Context, link: Link) -> JudgedStep:
@@ -45,8 +45,11 @@ def _as_written(context: Context, link: Link) -> JudgedStep:
             break
     if not findings[-1].is_right:
         general = tuple(map(context.vocabulary.as_quantities, link.sides))
-        others = [*link.others, *([general] if general != link.sides else []), *_respelled(context, link)]
+        others = [*_fair_readings(context, link), *([general] if general != link.sides else [])]
+        others += _respelled(context, link)
         findings += [found for sides in others if (found := trial.test(*sides)).is_right]
+    if findings[-1].is_right and (unknown := doubts.taken_as_fixed(context, link)):
+        return ruling("unreadable", doubts.about_unknown(unknown))
     if findings[-1].state == "proved":
         return ruling("proved")
     if findings[-1].is_right:
@@ -54,6 +57,18 @@ def _as_written(context: Context, link: Link) -> JudgedStep:
         return worked if worked and context.figures.given else ruling("holds")
     unsure = next((found for found in findings if found.state == "unknown"), None)
     return _by_arithmetic(context, link) or false_step(context, link, unsure or findings[0])
+
+
+def _fair_readings(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
+    """Read as the square of a sum, sum(x - xbar)^2 vanishes, and any multiple of it would equal any other."""
+    if any(map(is_numeric, link.sides)):
+        return list(link.others)
+    agrees = context.conditions.trial.agrees
+    return [
+        sides
+        for sides in link.others
+        if not all(new != old and agrees(new, ZERO) for new, old in zip(sides, link.sides, strict=True))
+    ]
 
 
 def _respelled(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
@@ -148,7 +163,7 @@ def _by_arithmetic(context: Context, link: Link) -> JudgedStep | None:
     if not (figures.has_data or figures.given or figures.stated or link.is_arithmetic):
         return None
     head = chain.members[0] if chain.members and chain.first_false is None else None
-    for left, right in (link.sides, *link.others, *_as_predictions(context, link)):
+    for left, right in (link.sides, *_fair_readings(context, link), *_as_predictions(context, link)):
         has_number = is_numeric(left) or is_numeric(right)
         if has_number and (figures.missing(left) or figures.missing(right)):
             continue

@@ -21,6 +21,7 @@ from numeric.tree import SCALAR, Expr, Sym
 from numeric.witness import Unsupported
 
 _MOMENTS = tree.Expectation | tree.Variance | tree.Covariance
+_RANDOM = ("y", "Y", "e", "epsilon", "u")
 _DECLARED = re.compile(r"\bconstants?\b(?! variance)|\barbitrary\b|\bany (real )?numbers?\b", re.IGNORECASE)
 _INDICATOR = re.compile(r"\b(indicator|dummy)\b", re.IGNORECASE)
 
@@ -47,6 +48,29 @@ def unknown_symbols(context: Context, link: Link) -> list[Sym]:
         return is_letter and symbol in on_left & on_right
 
     return sorted((x for x in on_left | on_right if not is_arbitrary(x)), key=repr)
+
+
+def taken_as_fixed(context: Context, link: Link) -> list[Sym]:
+    """Undefined symbols that look random, such as Yₙ, where the step is true only if they are constants."""
+    vocabulary = context.vocabulary
+    moments = [x for x in link.equation.walk() if isinstance(x, _MOMENTS)]
+    under_moment = vocabulary.reach(*moments)
+    suspects = [
+        x
+        for x in (unknown_symbols(context, link) if moments else [])
+        if x in under_moment and x.shape == SCALAR and (x.name in _RANDOM or x.accent in ("hat", "tilde"))
+    ]
+    if not suspects:
+        return []
+    sides = [vocabulary.spelled_out(side, suspects) for side in link.sides]
+    written = {x for side in sides for x in side.walk() if isinstance(x, Sym) and x.family in suspects}
+    # They may be correlated with the data, too.
+    shared = tree.ZERO if vocabulary.course.design else s.mean_of(s.Y)
+    variables: dict[Expr, Expr] = {
+        x: tree.Group(vocabulary.random_variable(repr(x.family)) + shared) for x in written
+    }
+    left, right = (tree.substitute(side, variables) for side in sides)
+    return [] if context.conditions.trial.agrees(left, right) else suspects
 
 
 def about_unknown(symbols: list[Sym]) -> Text:

@@ -27,6 +27,7 @@ _OTHER_ERRORS = (
 )
 _KINDS_OF_MATRIX = "symmetric|idempotent|orthogonal|diagonal|commute|projection"
 _NO_INTERCEPT = r"through the origin|(no|without( an| the)?).intercept"
+_KNOWN_PARAMETER = r"(intercept|slope) is known|know (that )?the (intercept|slope)"
 _UNDERSTOOD = (
     r"error|normal|independen|uncorrelated|model|fixed|constant|invertible|rank|singular|gauss|usual"
     r"|standard|linear|noise|disturbance|iid|i\.i\.d|cent(e?re)d|zero|="
@@ -59,6 +60,9 @@ def said_in_words(trial: Trial, step: Relation, prose: str, has_hypothesis: bool
         if not names_intercept and not reach.isdisjoint(model.estimates):
             return "the words speak of a model with no intercept, and --model has one"
     supposed = re.findall(r"\b(?:assum|suppos)(?:e|ing)\b([^.]*)", prose, re.IGNORECASE)
+    if not has_moment and reach.isdisjoint({*model.betas, *model.estimates}):
+        # A parameter's known value cannot bear on a step that has no parameter.
+        supposed = [words for words in supposed if not _says(words, _KNOWN_PARAMETER)]
     if any(len(words.split()) > 2 and not _says(words, _UNDERSTOOD) for words in supposed):
         return "it may rest on an assumption that is made only in words"
     return None

@@ -223,6 +223,9 @@ class Resolver:
         """For a derivative with respect to a predictor: the predictors as plain variables."""
         vocabulary, model = self._vocabulary, self._vocabulary.course.model
         columns = [x.family for x in (s.X, *(variable.symbol for variable in model.variables))]
+        written = (x for side in sides for x in vocabulary.spelled_out(side, columns).walk())
+        if any(isinstance(x, Sym) and x.name == "X" and "".join(x.indices).isdigit() for x in written):
+            raise Unreadable("it differentiates among several predictors, and --model has only one")
         fit = vocabulary.theory.definitions[model.fitted.family]
 
         def free(node: Expr) -> Expr:

@@ -129,7 +129,7 @@ class Vocabulary:
             as_greek = spelled.but(name="beta", accent="hat") if spelled.name == "b" else spelled
             if as_greek in self.habits.letters:
                 return self.habits.letters[as_greek]
-        if spelled == Sym("a") and self.course.model.is_simple:
+        if spelled == Sym("a") and self.course.model.is_simple and not design:
             # Under y = a + bx, students use these letters for the estimates too.
             return None
         is_whole = spelled.shape == BOLD or (among_matrices and not spelled.indices)

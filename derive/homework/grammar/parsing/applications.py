@@ -27,8 +27,8 @@ def applied(reader: Reader, head: Sym) -> Expr | None:
         return head.but(label=head.label + text)
     if _names_curve(reader, head, inner):
         return Call("applied", (head, *reader.arguments()))
-    if head == Sym("MSE") and (risk := _risk(reader, inner)):
-        return risk
+    if head in (Sym("MSE"), Sym("Bias"), Sym("bias")) and (error := _estimation_error(reader, inner)):
+        return tree.Expectation(tree.Group(error) ** 2 if head.name == "MSE" else error)
     if spread := _spread(reader, head, inner, is_squared=False):
         return spread
     if not reader.sees("("):
@@ -77,16 +77,14 @@ def _names_curve(reader: Reader, head: Sym, inner: list[Token]) -> bool:
     return point is not None and point.name in ("x", "X", "z", "t", "eta") and not point.accent
 
 
-def _risk(reader: Reader, inner: list[Token]) -> Expr | None:
-    """MSE(θ̂) is an estimator's mean squared error."""
+def _estimation_error(reader: Reader, inner: list[Token]) -> Expr | None:
+    """θ̂ − θ, for an estimator's MSE(θ̂) or Bias(θ̂)."""
     estimate = _lone_symbol(reader, inner)
     if estimate is None or not (estimate.accent in ("hat", "tilde") or estimate.name == "b"):
         return None
     reader.bracket()
     target = Sym("beta" if estimate.name == "b" else estimate.name, estimate.label)
-    if target.name in "yY":
-        return tree.Expectation(tree.Group(estimate - tree.Expectation(target)) ** 2)
-    return tree.Expectation(tree.Group(estimate - target) ** 2)
+    return estimate - (tree.Expectation(target) if target.name in "yY" else target)
 
 
 def _moment(reader: Reader, head: Sym) -> Expr | None:
