@@ -11,6 +11,7 @@ from derive.homework.judging.literals import is_numeric, literals
 from derive.homework.judging.refuting import false_step
 from derive.homework.judging.settings import at_setting, is_setting
 from derive.homework.judging.trial import Trial
+from derive.homework.reading.customs import MULTIPLE_R
 from derive.homework.verdicts import JudgedStep
 from derive.model import symbols as s
 from numeric.tree import ZERO, Expr, Group, Relation, Sym, equal, factors_of, substitute
@@ -81,6 +82,9 @@ def _respelled(context: Context, link: Link) -> list[tuple[Expr, Expr]]:
     if _has_small_fit(link) and context.vocabulary.own_symbol(Sym("y")):
         fitted = context.vocabulary.course.model.fitted
         changes[fitted] = Group(fitted - s.mean_of(s.Y))
+    if context.vocabulary.course.model.is_simple and Sym("R") in link.statement.nodes():
+        # With one predictor, some books give R the slope's sign.
+        changes[MULTIPLE_R] = s.CORRELATION
     sides = substitute(link.left, changes), substitute(link.right, changes)
     return [sides] if sides != link.sides else []
 

@@ -72,6 +72,7 @@ def _habits(model: Model, found: Sequence[Statement], prose: str, everything: Se
         or any(shows_matrices(statement.nodes()) for statement in found),
         errors_are_e=any(x.name == "e" and x.accent == "hat" for x in symbols),
         model_has_e=stated_model.has_e_for_error(everything),
+        has_r_squared=any(not {Sym("R") ** 2, Sym("R", "2")}.isdisjoint(x.nodes()) for x in found),
         letters=stated_model.letters(model, found) or stated_model.letters(model, everything),
         slots=slots_of_indices(everything),
         inverted=frozenset(

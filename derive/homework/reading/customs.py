@@ -12,6 +12,8 @@ from derive.model.subsets import column_name, subset_fit
 from numeric import tree
 from numeric.tree import Definition, Expr, Sym, call
 
+MULTIPLE_R = tree.Group(call("sqrt", s.R2))
+
 
 def usual_definition(model: Model, symbol: Sym) -> Definition | None:
     if symbol in (Sym("F"), s.F_STAR):

@@ -26,6 +26,8 @@ class Habits:
     errors_are_e: bool = False
     model_has_e: bool = False
     """It writes the model with e for the error, though it may use e for the residual too."""
+    has_r_squared: bool = False
+    """Only beside R² is a bare R sure to be its root, and not a range or a ratio."""
     letters: dict[Sym, Sym] = field(default_factory=dict)
     """Its own names for the parameters and their estimates."""
     slots: dict[str, int] = field(default_factory=dict)
@@ -163,6 +165,8 @@ class Vocabulary:
             return None
         if plain in self.habits.letters and not among_matrices:
             return self.habits.letters[plain]
+        if spelled == Sym("R") and self.habits.has_r_squared and not among_matrices:
+            return None if self.own_symbol(s.R2) else customs.MULTIPLE_R
         if left_out := customs.deleted(self.course.model, plain):
             return tree.Group(left_out)
         if usual := customs.usual_definition(self.course.model, plain):
