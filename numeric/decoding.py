@@ -1,5 +1,25 @@
 """Bytes to text, for every file that a user hands in."""
 
+from pathlib import Path
+
+from numeric.errors import InputError
+
+_MOST_TYPED_BYTES = 1_000_000
+
+
+def read_typed(path: Path, what: str) -> str:
+    """A small file that an instructor types. `what` names its kind in a refusal."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MOST_TYPED_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"The {what} '{path}' cannot be read: {error.strerror}.") from None
+    if len(content) > _MOST_TYPED_BYTES:
+        raise InputError(f"The {what} '{path}' is larger than the limit of {_MOST_TYPED_BYTES:,} bytes.")
+    if (source := decode(content)) is None:
+        raise InputError(f"The {what} '{path}' is not a text file.")
+    return source
+
 
 def decode(data: bytes) -> str | None:
     """The text with "\\n" for every line end, or None when the bytes are not text."""

@@ -14,11 +14,11 @@ from derive.exams.spec import FORMAT, Exam, Part, Question, Range, Simulation
 from derive.model.values import pairs
 from derive.topics import find_topic
 from derive.topics.options import OPTIONS, checked
-from numeric.decoding import decode
+from numeric.decoding import read_typed
 from numeric.errors import InputError
 from numeric.tables import Table, load_table
 
-MOST_BYTES, MOST_QUESTIONS, MOST_PARTS, MOST_ROWS = 1_000_000, 200, 26, 100_000
+MOST_QUESTIONS, MOST_PARTS, MOST_ROWS = 200, 26, 100_000
 _EXAM_OPTIONS, _QUESTION_OPTIONS = ("notation", "rename"), ("given", "reference", "coding")
 _EXAM_KEYS = ("format", "title", "subtitle", "instructions", "template", "question", *_EXAM_OPTIONS)
 _SIMULATION_KEYS = ("truth", "predictors", "rows", "replicates", "decimals", "effects")
@@ -37,21 +37,8 @@ _QUESTION_KEYS = (
 _PART_KEYS = ("topic", "text", "points", "lines", "choices")
 
 
-def _text_of(path: Path, what: str) -> str:
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The {what} '{path}' cannot be read: {error.strerror}.") from None
-    if len(content) > MOST_BYTES:
-        raise InputError(f"The {what} '{path}' is larger than the limit of {MOST_BYTES:,} bytes.")
-    if (source := decode(content)) is None:
-        raise InputError(f"The {what} '{path}' is not a text file.")
-    return source
-
-
 def read_exam(path: Path) -> Exam:
-    source = _text_of(path, "exam file")
+    source = read_typed(path, "exam file")
     try:
         top = Fields(tomllib.loads(source), path.name)
     except (ValueError, RecursionError) as error:
@@ -75,7 +62,7 @@ def read_exam(path: Path) -> Exam:
             raise InputError(f"{path.name}: two questions have the name '{name}'.")
     options = {key: top.values[key] for key in _EXAM_OPTIONS if key in top}
     _check_options(top, "anova", options)
-    template = _text_of(path.parent / top.text("template"), "template") if "template" in top else None
+    template = read_typed(path.parent / top.text("template"), "template") if "template" in top else None
     if template is not None and "{{body}}" not in template:
         raise top.fault("template", "names a file with no {{body}} in it, to mark where the questions go.")
     return Exam(

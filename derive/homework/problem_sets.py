@@ -9,12 +9,11 @@ from typing import Any
 
 from derive.homework.passages import Passage, Section
 from derive.homework.verdicts import Task
-from numeric.decoding import decode
+from numeric.decoding import read_typed
 from numeric.errors import InputError, suggestion
 from numeric.tables import load_table
 
 SETTINGS = ("model", "data", "columns", "reference", "coding", "goal")
-_MOST_BYTES = 1_000_000
 _CODINGS = ("treatment", "effect")
 
 
@@ -175,15 +174,7 @@ def _task(settings: Mapping[str, Any]) -> Task:
 
 def _read(path: Path) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """The file's top-level settings, and its problems."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"Cannot read the problem set '{path}': {error.strerror}.") from None
-    if len(content) > _MOST_BYTES:
-        raise InputError(f"{path} is larger than the limit of {_MOST_BYTES // 10**6} MB.")
-    if (source := decode(content)) is None:
-        raise InputError(f"{path} must be saved as UTF-8.")
+    source = read_typed(path, "problem set")
     try:
         # A number keeps its digits, since problem 2.10 is not problem 2.1.
         top = tomllib.loads(source, parse_float=str)
