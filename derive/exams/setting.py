@@ -241,7 +241,10 @@ def _computed(
         # The author's words cannot know which value this version drew.
         prompt.append(Paragraph(setup))
     prompt += [Paragraph(text("Here {}.", listed(list(own))))] if own else []
-    bare = Paragraph((*wording.conditions(topic, options, solution.document, asked), "Find the following."))
+    values_prompt: tuple[Block, ...] = ()
+    if asked and not (part.text or offered):
+        conditions = wording.conditions(topic, options, solution.document, asked)
+        values_prompt = (Paragraph((*conditions, "Find the following.")), *prompt[1:])
     steps = sum(step.status != "definition" for step in solution.document.steps)
     lines = (
         part.lines
@@ -259,7 +262,7 @@ def _computed(
         asked,
         offered,
         lines=lines,
-        values_prompt=() if part.text or offered else (bare, *prompt[1:]),
+        values_prompt=values_prompt,
     )
 
 

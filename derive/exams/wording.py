@@ -45,8 +45,8 @@ def setup(topic: Topic, options: Mapping[str, Any], solution: Document) -> Text:
 def conditions(topic: Topic, options: Mapping[str, Any], solution: Document, asked: Sequence[Asked]) -> Text:
     """All that a student needs to find the values, where no task is there to state the level."""
     needs_level = "{confidence}" not in topic.setup and any(_AT_A_LEVEL.search(x.key) for x in asked)
-    level = _filled(topic, "Use {alpha}.", options, solution)
-    return (*setup(topic, options, solution), *((*level, " ") if needs_level else ()))
+    level = (*_filled(topic, "Use {alpha}.", options, solution), " ") if needs_level else ()
+    return (*setup(topic, options, solution), *level)
 
 
 def task(topic: Topic, options: Mapping[str, Any], solution: Document, has_numbers: bool) -> Text:
