@@ -139,3 +139,9 @@ def test_a_log_response_is_taken_back_to_its_own_scale():
 def test_refusals_name_the_cause(topic, model, options, cause):
     with pytest.raises(derive.InputError, match=cause):
         derive.solve(topic, model, **options)
+
+
+@pytest.mark.parametrize(("topic", "hypothesis"), [("test", "b1 = 3*b2"), ("coefficients", "b1 > 3*b2")])
+def test_a_weight_in_a_conclusion_is_said_with_times(topic, hypothesis):
+    solution = derive.solve(topic, "loss ~ air + temperature", data="stackloss", hypothesis=hypothesis)
+    assert "the slope of air − 3 times the slope of temperature" in " ".join(solution.render().split())

@@ -46,8 +46,17 @@ def finding(null: Hypothesis) -> str:
     weights = [weight for weight in null.rows[0][:-1] if weight]
     if len(weights) == 1:
         return f"{described(model, fixed[0])} differs from {words(null.rows[0][-1] / weights[0], 8)}"
-    labels = {parameter.symbol: tree.Words(described(model, parameter)) for parameter in model.parameters}
-    return (
-        f"{plain(tree.substitute(null.combination(model.betas), labels))} differs from "
-        f"{words(null.rows[0][-1], 8)}"
-    )
+    combination = combination_in_words(model, null.combination(model.betas))
+    return f"{combination} differs from {words(null.rows[0][-1], 8)}"
+
+
+def combination_in_words(model: Model, combination: tree.Expr, subject: str | None = None) -> str:
+    """`subject` says what a lone parameter is."""
+    names = {p.symbol: tree.Words(subject or described(model, p)) for p in model.parameters}
+
+    def said(node: tree.Expr) -> tree.Expr:
+        if isinstance(node, tree.Mul):
+            return tree.Words(" times ".join(plain(said(factor)) for factor in node.factors))
+        return node.map(said)
+
+    return plain(said(tree.substitute(combination, names)))

@@ -11,7 +11,7 @@ from derive.notation.numbers import exactly
 from derive.notation.plain import plain
 from derive.steps.work import Work
 from derive.topics.common.decision import compared, decimal
-from derive.topics.common.findings import described
+from derive.topics.common.findings import combination_in_words
 from numeric import tree
 from numeric.errors import InputError
 from numeric.tree import Expr, Relation, call
@@ -60,9 +60,8 @@ class Alternative:
 
     def finding(self, subject: str | None = None) -> str:
         """`subject` says in words what a lone parameter is."""
-        model = self.hypothesis.model
-        names = {p.symbol: tree.Words(subject or described(model, p)) for p in model.parameters}
-        return f"{plain(tree.substitute(self.target, names))} {_IN_WORDS[self.operator]} {plain(self.value)}"
+        target = combination_in_words(self.hypothesis.model, self.target, subject)
+        return f"{target} {_IN_WORDS[self.operator]} {plain(self.value)}"
 
 
 def t_quantile(alpha: Fraction, freedom: Expr) -> Expr:
