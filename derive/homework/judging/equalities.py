@@ -154,8 +154,9 @@ def _states_model(link: Link, reading: Reading) -> bool:
     """It is true because it says what the model is. Only the instructor's model makes that a claim."""
     survey = link.survey
     has_error = any(x.name == "epsilon" for x in families(reading.claim.right))
-    is_own = not survey.is_customary(reading.frame) or (has_error and not survey.fixed)
-    return survey.stated.get(link.statement) == reading.frame and is_own
+    if has_error and not survey.fixed:
+        return link.statement in survey.stated
+    return survey.stated.get(link.statement) == reading.frame and not survey.is_customary(reading.frame)
 
 
 def _takes_rival(reading: Reading) -> bool:
