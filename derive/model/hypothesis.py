@@ -15,12 +15,13 @@ from derive.model.model import Model, Parameter
 from derive.model.parameters import spelling
 from derive.model.regression import Regression
 from derive.symbolic.polynomials import Term as Monomial
-from derive.symbolic.polynomials import joined, like_terms_added, terms
+from derive.symbolic.polynomials import combination, joined, like_terms_added, terms
 from derive.syntax.constants import HIGHEST_POWER, constant_value, degree, is_constant
 from derive.syntax.model_formula import is_call, parse, written
 from derive.syntax.wilkinson import Term, bare, columns_in
 from numeric.errors import InputError, suggestion
 from numeric.expression import tree
+from numeric.expression.indices import free_indices
 from numeric.expression.numerals import exactly
 from numeric.expression.tree import Call, Definition, Expr, Relation, Sym, Words
 from numeric.tables.column_names import meant
@@ -54,20 +55,25 @@ class Hypothesis:
     def reduction(self) -> tuple[Expr, dict[Sym, Expr]]:
         """What is left of the mean: the part with no parameter, and each free parameter's new regressor."""
         solved = {definition.symbol: definition.body for definition in self.solutions}
-        parts: dict[Any, list[Monomial]] = {beta: [] for beta in self.model.betas if beta not in solved}
-        known: list[Monomial] = []
-        for parameter in self.model.parameters:
-            regressor = terms(tree.Mul((parameter.regressor,)), expand=False)
-            for term in terms(solved.get(parameter.symbol, parameter.symbol), expand=True):
-                own = parts[term.factors[0]] if term.factors else known
-                own += (x.times(Monomial(term.scale)) for x in regressor)
-        return joined(known), {beta: _positive_first(own) for beta, own in parts.items()}
+        mean = combination((tree.Group(solved.get(x, x)) for x in self.model.betas), self.model.regressors)
+        return by_parameter(mean, [beta for beta in self.model.betas if beta not in solved])
 
     def reduced(self) -> Regression:
         known, regressors = self.reduction()
         response = tree.add([self.model.response, *(t.expr for t in terms(-known, expand=False))])
         estimates = [p.estimate.but(of="R") for p in self.model.parameters if p.symbol in regressors]
         return Regression(response, tuple(regressors.values()), tuple(estimates), s.SSE_REDUCED)
+
+
+def by_parameter(mean: Expr, parameters: Sequence[Any]) -> tuple[Expr, dict[Any, Expr]]:
+    """The part of a mean that has no parameter, and what multiplies each parameter."""
+    parts: dict[Expr, list[Monomial]] = {x: [] for x in (tree.ONE, *parameters)}
+    for term in terms(mean, expand=False):
+        weight, regressor = term.split(lambda factor: bool(free_indices(factor)))
+        for part in terms(weight.expr, expand=True):
+            number, parameter = part.split(parameters.__contains__)
+            parts[parameter] += (x.times(number) for x in terms(tree.Mul((regressor,)), expand=False))
+    return joined(parts.pop(tree.ONE)), {x: _positive_first(own) for x, own in parts.items()}
 
 
 def _positive_first(parts: Iterable[Monomial]) -> Expr:

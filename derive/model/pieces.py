@@ -8,7 +8,7 @@ import numpy as np
 
 from derive.model.model import Model, Variable
 from derive.model.sample import Sample
-from derive.symbolic.polynomials import Term, joined, like_terms_added, terms
+from derive.symbolic.polynomials import Term, combination, joined, like_terms_added, terms
 from derive.syntax.constants import constant_value, is_constant
 from derive.syntax.model_formula import written
 from numeric.expression import tree
@@ -35,13 +35,17 @@ class CaseGroup:
 
     def coefficients(self, model: Model) -> dict[Expr, Expr]:
         """What multiplies 1, and each function of the other predictors, in the group's response function."""
-        parts: dict[Expr, list[Term]] = {}
-        for parameter in model.parameters:
-            for term in terms(self.substituted(parameter.regressor), expand=True):
-                rest, varying = term.split(lambda factor: bool(free_indices(factor)))
-                parts.setdefault(varying, []).append(rest.times(Term(Fraction(1), (parameter.symbol,))))
-        found = {x: joined(like_terms_added(own)) for x, own in parts.items()}
-        return {x: found[x] for x in sorted(found, key=lambda x: x != tree.ONE) if found[x] != tree.ZERO}
+        return coefficients_in(self.substituted(combination(model.betas, model.regressors)))
+
+
+def coefficients_in(mean: Expr) -> dict[Expr, Expr]:
+    """What multiplies 1, and each function of the predictors."""
+    parts: dict[Expr, list[Term]] = {}
+    for term in terms(mean, expand=True):
+        rest, varying = term.split(lambda factor: bool(free_indices(factor)))
+        parts.setdefault(varying, []).append(rest)
+    found = {x: joined(like_terms_added(own)) for x, own in parts.items()}
+    return {x: found[x] for x in sorted(found, key=lambda x: x != tree.ONE) if found[x] != tree.ZERO}
 
 
 @dataclass(frozen=True)

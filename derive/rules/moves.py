@@ -6,7 +6,8 @@ The slow ones are remembered, so the versions of an exam make each move only onc
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import product
 
 from derive.document import Text
 from derive.prover.justification import Quote
@@ -14,10 +15,11 @@ from derive.rules import differentiation
 from derive.rules.brackets import multiplied_out
 from derive.rules.derivation import Inference
 from derive.rules.expectation import linear_mean
-from derive.rules.knowledge import Knowledge, Known
+from derive.rules.knowledge import Knowledge, Known, families
+from derive.rules.matrix_algebra import transposed
 from derive.rules.rule import Rule
 from derive.rules.strategy import Strategy
-from derive.rules.summands import is_zero, simplified
+from derive.rules.summands import is_zero, simplified, summand
 from derive.rules.summation import constant_out
 from derive.scope.scope import Scope
 from derive.symbolic.polynomials import Term, joined, like_terms_added, terms, tidy
@@ -64,6 +66,47 @@ def collect(expr: Expr, wanted: Callable[[Expr], bool], *, wanted_first: bool = 
         else:
             collected.append(common * joined(rests) if wanted_first else joined(rests) * common)
     return tree.add(collected)
+
+
+def grouped_by_letter(line: Expr) -> Expr:
+    """α_i + (ε̄_i − ε̄): like terms are added, and each letter's symbols are bracketed together."""
+    groups: dict[object, list[Term]] = {}
+    for term in terms(line, expand=True):
+        groups.setdefault(tuple(getattr(x, "name", x) for x in term.factors), []).append(term)
+    found = [joined(kept) for group in groups.values() if (kept := like_terms_added(group))]
+    return tree.add(tree.Group(x) if found[1:] and isinstance(x, tree.Add) else x for x in found)
+
+
+def squared_apart(line: Expr) -> list[Expr]:
+    """From cΣ[u + (w)]², the terms cΣu² and cΣw² that are left if the cross products vanish."""
+    square = next(x for x in line.walk() if isinstance(x, tree.Pow))
+    has_one_letter = len({x.name for x in families(square.base)}) == 1
+    parts = (square.base,) if has_one_letter else tree.terms_of(square.base)
+    return [tree.substitute(line, {square: _ungrouped(x) ** 2}) for x in parts]
+
+
+def quadratic_form_opened(line: Expr) -> Expr:
+    """u′Aw = ΣΣu_j·w_k·a_jk, for matrices that are written out. Their entries keep their brackets."""
+    row, matrix, column = tree.factors_of(line)
+    pairs = zip(product(transposed(row).children, column.children), matrix.children, strict=True)
+    return joined(like_terms_added(Term(Fraction(1), (u, w, a)) for (u, w), a in pairs))
+
+
+def sums_bracketed(line: Expr) -> Expr:
+    """(Σu)(Σw), which without brackets could be read as one sum inside another."""
+    line = line.map(sums_bracketed)
+    if isinstance(line, tree.Mul) and sum(isinstance(x, Sum) for x in line.factors) > 1:
+        return line.map(lambda x: tree.Group(x) if isinstance(x, Sum) else x)
+    return line
+
+
+def under_one_root(line: Expr) -> Expr:
+    """a·√(b/c)·d/√(bd) = a·√(d/c), where each factor that a root holds is positive."""
+    term = summand(line)
+    roots = [(x, power) for x, power in term.powers if isinstance(x, tree.Call) and x.name == "sqrt"]
+    held = {base for root, _ in roots for base, _ in summand(root.children[0]).powers}
+    outside, inside = term.split(lambda factor: factor in held or factor in dict(roots))
+    return outside.expr * tree.call("sqrt", inside.to(2).expr)
 
 
 def _as_difference(parts: list[Term]) -> list[Term]:
@@ -200,6 +243,14 @@ def differentiated(line: Expr) -> Expr:
     slope = at_each(Sum, _terms_simplified, link.written) if link else line
     has_terms = any(isinstance(x, Sum) and isinstance(x.body, tree.Add) for x in slope.walk())
     return constants_out(slope) if Sum in map(type, slope.walk()) and not has_terms else slope
+
+
+def by_sympy(line: Expr) -> Expr:
+    """A derivative of a formula that has no sum in it, in SymPy's own form."""
+    from derive.symbolic.sympy_bridge import differentiate
+
+    assert isinstance(line, tree.Derivative)
+    return reduce(differentiate, line.variables, line.body)
 
 
 def _terms_simplified(total: Sum) -> Expr:

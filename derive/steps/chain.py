@@ -65,7 +65,10 @@ class Chain:
         return entry
 
     def to(self, right: tree.Operand, reason: Reason) -> Chain:
-        """Add a link, once both witnesses vouch for it. A move that changed nothing adds no line."""
+        """Add a standard formula, or a line worked out from the last by way of the scope's premises.
+
+        Both witnesses must vouch for it. Algebra that needs no premise goes through `by` or `derive`.
+        """
         equation = equal(self.current, right)
         if plain(equation.right) != plain(self.current):
             self.work.verify(equation)

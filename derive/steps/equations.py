@@ -56,6 +56,18 @@ class Equation:
             equal(then(new.left), new.right), reason, tree.ONE if old_gap == new_gap else -tree.ONE
         )
 
+    def less(self, part: Expr, reason: Reason) -> Equation:
+        """With terms of the right side moved to the left."""
+        left, right = self.statement.children
+        kept = tree.add(x for x in tree.terms_of(right) if x not in tree.terms_of(part))
+        return self._then(equal(moves.subtract(left, part), kept), reason)
+
+    def summarized(self, summary: moves.Move, reason: Reason) -> Chain:
+        """With a linear summary, such as a mean over the cases, taken of both sides."""
+        left, right = map(summary, self.statement.children)
+        self.work.rest_on(self.statement)
+        return self.work.chain(left).to(right, reason)
+
     def inverted(self) -> Equation:
         """From Au = w to u = A⁻¹w."""
         *front, unknown = tree.factors_of(self.statement.left)
@@ -85,4 +97,4 @@ def solve_for(
     work = equations[0].work
     for unknown, solution in zip(unknowns, solutions, strict=True):
         work.rest_on(*(x.statement for x in equations))
-        yield work.prove(unknown, solution, reason)
+        yield work.chain(unknown).to(moves.sums_bracketed(solution), reason)

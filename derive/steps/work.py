@@ -89,9 +89,6 @@ class Work(Worksheet):
         self.rest_on(left)
         return Chain(self, left, right, self.position)
 
-    def prove(self, left: Expr, right: tree.Operand, reason: Reason) -> Chain:
-        return self.chain(left).to(right, reason)
-
     def formula(self, quantity: Expr, formula: tree.Operand, reason: Reason) -> Chain:
         """Name the formula into which numbers are about to go. It is verified, but it derives nothing."""
         return self.chain(quantity).to(formula, reason)

@@ -1,5 +1,7 @@
 """The model in centered predictors, and whether it is the same model."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import sympy
@@ -29,8 +31,8 @@ class Centering(NamedTuple):
     """The means that were taken from the predictors."""
     regressors: list[Expr]
     """The centered model's regressors."""
-    originals: list[Expr]
-    """The model's own regressors, written in the centered variables."""
+    restored: Callable[[Expr], Expr]
+    """Writes one of the model's own terms in the centered variables."""
     variables: dict[Expr, Expr]
     """Each centered variable, as a predictor less its mean."""
 
@@ -40,20 +42,19 @@ def solve(problem: Problem) -> Worked:
     work.section("Centering")
     centering = _center(work, model)
     starred = [beta.but(mark="*") for beta in model.betas]
-    original = combination(model.betas, centering.originals)
-    chain = work.prove(model.response, original + s.ERROR, "add each mean back")
+    chain = work.resume(model.response, combination(model.betas, model.regressors) + s.ERROR)
+    chain.to(tree.add(map(centering.restored, tree.terms_of(chain.current))), "add each mean back")
     chain.mark("centered_model", "equivalent", "parameter_map")
-    forward = _map(model, centering, centering.originals, centering.regressors, model.betas)
+    forward = _coefficients(model, centering, chain.current, centering.regressors)
     estimates = tuple(b.but(mark="*") for b in model.estimates)
     fit = Regression(model.response, tuple(centering.regressors), estimates, s.SSE.but(mark="*"))
     if forward is None:
-        spread = collect(original, _varies, wanted_first=False)
-        chain.to(spread + s.ERROR, "multiply out and collect")
-        answers = _changed(work, model, centering, spread, fit)
+        chain.by(partial(collect, wanted=_varies, wanted_first=False), "multiply out and collect")
+        answers = _changed(work, model, centering, _without_error(chain.current), fit)
     else:
         reason = "multiply out and collect" + ", since the indicators add to 1" * bool(model.dependencies)
         chain.to(combination(map(bracketed, forward), centering.regressors) + s.ERROR, reason)
-        _parameter_maps(work, model, centering, forward, starred)
+        _parameter_maps(work, model, centering, dict(zip(starred, forward, strict=True)))
         answers = _same_fit(work, model, centering, forward, fit)
     return finish(work, "The centered model", answers)
 
@@ -85,10 +86,15 @@ def _center(work: Work, model: Model) -> Centering:
         variables[small] = work.define(small, name - mean, "the centered predictor").current
     work.new_display()
 
-    def rewritten(changes: dict[Expr, Expr]) -> list[Expr]:
-        return [_with_bases(x, changes) if x in plain else x for x in model.regressors]
+    def rewritten(changes: dict[Expr, Expr], term: Expr) -> Expr:
+        return _with_bases(term, changes) if switches.isdisjoint(term.walk()) else term
 
-    return Centering(means, rewritten(centered), rewritten(restored), variables)
+    regressors = [rewritten(centered, x) for x in model.regressors]
+    return Centering(means, regressors, partial(rewritten, restored), variables)
+
+
+def _without_error(line: Expr) -> Expr:
+    return tree.add(term for term in tree.terms_of(line) if term != s.ERROR)
 
 
 def _varies(expr: Expr) -> bool:
@@ -109,14 +115,12 @@ def _with_bases(regressor: Expr, changes: dict[Expr, Expr]) -> Expr:
     )
 
 
-def _map(
-    model: Model, centering: Centering, source: list[Expr], target: list[Expr], symbols: list[Sym]
-) -> list[Expr] | None:
-    """Coefficients on the target regressors that give Σ symbol × source, or None if there are none."""
-    bridge = Bridge([*symbols, *centering.means])
+def _coefficients(model: Model, centering: Centering, line: Expr, target: list[Expr]) -> list[Expr] | None:
+    """Those on the target regressors that give the right side of a model, or None if there are none."""
+    bridge = Bridge([*model.betas, *(beta.but(mark="*") for beta in model.betas), *centering.means])
     dependent = {d.symbol: d.body for d in model.dependencies}
     columns: list[dict[Expr, Any]] = []
-    for expr in (*target, combination(symbols, source)):
+    for expr in (*target, _without_error(line)):
         columns.append({})
         for term in terms(tree.substitute(expr, dependent), expand=True):
             constant, monomial = term.split(_varies)
@@ -129,23 +133,21 @@ def _map(
     return [bridge.from_sympy(sympy.expand(entry)) for entry in reduced.to_Matrix()[: len(target), -1]]
 
 
-def _parameter_maps(
-    work: Work, model: Model, centering: Centering, forward: list[Expr], starred: list[Sym]
-) -> None:
+def _parameter_maps(work: Work, model: Model, centering: Centering, starred: dict[Sym, Expr]) -> None:
     work.section("The new parameters")
     work.say("Name each coefficient.")
-    for new, formula in zip(starred, forward, strict=True):
+    for new, formula in starred.items():
         work.define(new, formula, "the new parameter").mark("parameter_map")
     work.new_display()
-    work.prove(model.response, combination(starred, centering.regressors) + s.ERROR, "the centered model")
-    work.box()
+    chain = work.chain(model.response)
+    chain.to(combination(starred, centering.regressors) + s.ERROR, "the centered model").box()
     work.mark("centered_model", "equivalent")
     work.say("Solving for the old parameters gives the way back, so the two forms are one model.")
     work.mark("equivalent", "parameter_map")
-    backward = _map(model, centering, centering.regressors, centering.originals, starred)
+    backward = _coefficients(model, centering, chain.current, list(map(centering.restored, model.regressors)))
     assert backward is not None
     for old, formula in zip(model.betas, backward, strict=True):
-        work.prove(old, formula, "solve").mark("parameter_map", "equivalent")
+        work.chain(old).to(formula, "solve").mark("parameter_map", "equivalent")
 
 
 def _same_fit(

@@ -5,7 +5,7 @@ import numpy as np
 from derive.document import Figure, Text, listed, text
 from derive.model import symbols as s
 from derive.model.model import Model, Parameter, Variable
-from derive.model.pieces import CaseGroup, Knot, groups_of, indicators_of, knots_of
+from derive.model.pieces import CaseGroup, Knot, coefficients_in, groups_of, indicators_of, knots_of
 from derive.model.problem import Problem
 from derive.plot_layers import Layer, Line, Plot, Points
 from derive.rules.closed_symbols import split_by
@@ -79,6 +79,10 @@ def _function(coefficients: dict[Expr, Expr]) -> Expr:
     return combination(shown, coefficients)
 
 
+def _collected(mean: Expr) -> Expr:
+    return _function(coefficients_in(mean))
+
+
 def _response_functions(work: Work, model: Model, groups: list[CaseGroup]) -> None:
     work.section("The response functions", answers="response_functions")
     work.say("Put each group's values of the indicators into the mean response.")
@@ -90,7 +94,7 @@ def _response_functions(work: Work, model: Model, groups: list[CaseGroup]) -> No
         body = function if model.is_large else group.substituted(model.mean)
         if free_indices(body) != free_indices(function):
             body = function
-        work.define(symbol, body, text("where {}", group.name)).to(function, "collect terms").box()
+        work.define(symbol, body, text("where {}", group.name)).by(_collected, "collect terms").box()
     if len(derived) < len(groups):
         work.say("The other {} groups go alike.", len(groups) - len(derived))
         rows = [(g.name, _function(g.coefficients(model))) for g in groups[len(derived) : _MOST_TABULATED]]
@@ -125,9 +129,8 @@ def _at_knot(work: Work, model: Model, knot: Knot, jump: Sym) -> None:
         for side in (knot.above, knot.below)
     )
     gap = tree.Group(above) - tree.Group(below)
-    size = expanded(gap)
     jump = jump.at(*free_indices(gap))
-    work.define(jump, gap, text("their difference at {}", place)).to(size, "cancel").box()
+    size = work.define(jump, gap, text("their difference at {}", place)).by(expanded, "cancel").box().current
     if size == tree.ZERO:
         work.say(
             "The pieces meet, whatever the parameters: the response function is continuous at {}.", place

@@ -10,10 +10,10 @@ from derive.model.meanings import XTX, XTX_INVERSE
 from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.plot_layers import Layer, Line, Plot, Points
-from derive.rules.moves import multiplied_through
+from derive.rules.lemmas.of_matrices import written_out_products
+from derive.rules.moves import multiplied_through, quadratic_form_opened
 from derive.steps.page import Cell
 from derive.steps.work import Work
-from derive.symbolic.polynomials import tidy
 from derive.topics.common import decision, variances
 from derive.topics.common.decision import decimal, level, percent, upper_quantile
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
@@ -99,11 +99,9 @@ def _region(work: Work, model: Model, freedom: Expr, alpha: float) -> Expr:
     gap = s.ESTIMATES - s.BETAS
     chain = work.define(_DISTANCE, gap.T * XTX * gap, "how far the parameters are from the estimates")
     if model.p == 2:
-        u, v = (b - beta for b, beta in zip(model.estimates, model.betas, strict=True))
-        x, z = model.regressors
-        products = [tidy(x * x), tidy(x * z), tidy(z * z)]
-        sums = [s.N if product == tree.ONE else s.over_cases(product) for product in products]
-        chain.to(u**2 * sums[0] + 2 * u * v * sums[1] + v**2 * sums[2], "write out the product")
+        gaps = tree.column(b - beta for b, beta in zip(model.estimates, model.betas, strict=True))
+        chain.to(gaps.T * written_out_products(model) * gaps, "write out the matrices")
+        chain.by(quadratic_form_opened, "rows by columns")
     scale, cochran = model.p * s.MSE if model.p > 1 else s.MSE, "with normal errors (Cochran's theorem)"
     decision.cite_law(work, _DISTANCE / scale, "F", model.p, s.N - model.p, reason=cochran)
     bound = scale * upper_quantile("F", alpha, model.p, freedom)

@@ -13,11 +13,11 @@ from derive.model.problem import Problem
 from derive.model.sample import evaluated
 from derive.rules import moves
 from derive.scope.facts import Equation, Moment, Solved, Statistic
-from derive.steps.equations import stated
+from derive.steps.equations import solve_for, stated
 from derive.steps.graph import OPENING
 from derive.steps.page import Cell
 from derive.steps.work import Work
-from derive.symbolic.polynomials import combination, tidy
+from derive.symbolic.polynomials import combination
 from derive.syntax.constants import require_moderate
 from derive.syntax.model_formula import parse, written
 from derive.syntax.wilkinson import columns_in
@@ -132,28 +132,9 @@ def _by_sums(work: Work, model: Model, estimates: list[Sym]) -> list[Expr]:
         equations.append(summed.separated(estimates, "rearrange"))
         work.new_display()
     reason = "by Cramer's rule" if estimates[1:] else "divide"
-    formulas = []
-    for estimate, formula in zip(
-        estimates, _by_cramer([x.statement for x in equations], estimates), strict=True
-    ):
-        work.rest_on(*(x.statement for x in equations))
-        formulas.append(work.prove(estimate, formula, reason).box().current)
-    return formulas
-
-
-def _by_cramer(equations: list[tree.Relation], unknowns: list[Sym]) -> list[Expr]:
-    """The solution of one or two equations that are linear, with the unknowns on the left."""
-    rows = [[*(_multiplier(x.left, b) for b in unknowns), x.right] for x in equations]
-    if len(rows) == 1:
-        return [rows[0][1] / rows[0][0]]
-    (a, b, u), (c, d, v) = ([tree.Group(x) for x in row] for row in rows)
-    determinant = a * d - (b**2 if b == c else b * c)
-    return [(d * u - b * v) / determinant, (a * v - c * u) / determinant]
-
-
-def _multiplier(side: Expr, unknown: Sym) -> Expr:
-    own = (term for term in tree.terms_of(side) if unknown in term.walk())
-    return tidy(tree.substitute(tree.add(own), {unknown: tree.ONE}))
+    sums = dict.fromkeys(x for one in equations for x in one.statement.walk() if isinstance(x, tree.Sum))
+    order = sorted(sums, key=lambda x: model.response in x.walk())
+    return [chain.box().current for chain in solve_for(equations, estimates, order, reason)]
 
 
 def _in_matrices(work: Work, model: Model, is_solved: bool) -> None:

@@ -24,7 +24,7 @@ def test_agreeing_with_the_data_is_not_enough(setting):
 def test_a_proof_is_not_enough(setting, monkeypatch):
     monkeypatch.setattr(Verifier, "proves", lambda *_: True)
     with pytest.raises(VerificationError, match="the data do not confirm"):
-        Work(setting).prove(s.MSE, s.SSE / (s.N - 1), "by definition")
+        Work(setting).formula(s.MSE, s.SSE / (s.N - 1), "by definition")
 
 
 def test_a_standard_symbol_cannot_be_given_another_meaning(setting):

@@ -111,13 +111,20 @@ def of_rows(model: Model) -> Iterator[Known]:
     hij, regressors = s.LEVERAGE.at("i", "j"), model.regressors
     yield definition(hij, s.CASE_ROW.T * XTX_INVERSE * s.CASE_ROW.at("j"), text("an entry of {}", H))
     if model.p <= 3:
-        products = tuple(tuple(simplified(_summed(u * v)) for v in regressors) for u in regressors)
-        yield definition(XTX, _written_out(products), "write out the product")
+        yield definition(XTX, written_out_products(model), "write out the product")
     if model.is_simple:
         row, other = tree.Grid((tuple(regressors),)), rename(tree.column(regressors), {"i": "j"})
         yield definition(
-            hij, row * tree.Inverse(tree.Grid(products)) * other, text("an entry of {}, written out", H)
+            hij,
+            row * tree.Inverse(written_out_products(model)) * other,
+            text("an entry of {}, written out", H),
         )
+
+
+def written_out_products(model: Model) -> Expr:
+    """X′X, entry by entry."""
+    columns = model.regressors
+    return _written_out(tuple(tuple(simplified(_summed(u * v)) for v in columns) for u in columns))
 
 
 def _written_out(rows: tuple[tuple[Expr, ...], ...]) -> Expr:

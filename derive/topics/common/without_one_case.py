@@ -9,6 +9,7 @@ from derive.model import symbols as s
 from derive.model.meanings import XTX, XTX_INVERSE
 from derive.model.model import Model
 from derive.model.problem import Problem
+from derive.rules.summands import simplified
 from derive.steps.work import Work
 from derive.topics.common.opening import state_matrices
 from derive.topics.common.recurring import define_hat
@@ -52,7 +53,7 @@ def derive_deleted_fit(work: Work, model: Model) -> None:
     work.remember(x.T * s.ESTIMATES, y - e)
     known = [DELETED_ESTIMATES, LEVERAGE_FORM, XTX * s.ESTIMATES, x.T * s.ESTIMATES]
     chain = work.derive(left * DELETED_ESTIMATES, right + x * (e - (1 - h) * d), using=known)
-    chain.put_in({(1 - h) * d: e}, text("since {}", tree.equal((1 - h) * d, e)), lambda _: right)
+    chain.put_in({(1 - h) * d: e}, text("since {}", tree.equal((1 - h) * d, e)), simplified)
     work.say(
         "So {} is the fit without the case. Its error in predicting the case is the deleted residual {}:",
         DELETED_ESTIMATES,

@@ -1,15 +1,18 @@
 """A design's expected mean squares: put the model into each mean, cancel, and take expectations."""
 
+from collections.abc import Mapping
 from functools import partial
 
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.design import TOTAL_COUNT, Design, Slots
 from derive.rules import moves
+from derive.rules.knowledge import families
 from derive.rules.summands import simplified
 from derive.steps.chain import Chain
+from derive.steps.equations import Equation
 from derive.steps.work import Work
-from derive.topics.common.recurring import bracketed, times
+from derive.topics.common.recurring import times
 from derive.topics.ems.averaged_terms import (
     AVERAGE_SIZE,
     Source,
@@ -21,7 +24,7 @@ from derive.topics.ems.averaged_terms import (
 )
 from numeric.expression import tree
 from numeric.expression.tree import Expectation as E
-from numeric.expression.tree import Expr
+from numeric.expression.tree import Expr, Sym
 
 MOST_MEANS_WRITTEN_OUT = 8
 _MOST_TERMS_WRITTEN_OUT = 7
@@ -29,23 +32,30 @@ _UNCORRELATED = "the terms are uncorrelated, so cross products have mean zero"
 
 
 def put_model_in(work: Work, design: Design, means: list[Slots]) -> None:
+    model = Equation(work, tree.equal(design.observation(), design.model))
     for kept in means:
-        mean = design.mean(design.observation(), kept)
-        if len(design.sources) > _MOST_TERMS_WRITTEN_OUT:
-            work.prove(mean, model_mean(design, kept), "average the model")
-            continue
-        averages = {term.effect: design.mean(term.effect, kept) for term in terms_of(design)}
+        averages: dict[Sym, Expr] = {
+            x: design.mean(x, kept) for x in (design.observation(), *(x.effect for x in terms_of(design)))
+        }
         zeros = {averages[term.effect]: tree.ZERO for term in terms_of(design) if not term.survives(kept)}
-        chain = work.prove(mean, tree.substitute(design.model, averages), "average the model")
+        if len(design.sources) > _MOST_TERMS_WRITTEN_OUT:
+            averages = {x: zeros.get(mean, mean) for x, mean in averages.items()}
+        chain = model.summarized(partial(_averaged, averages), "average the model")
         chain.put_in(zeros, "drop what sums to zero", moves.without_zeros)
 
 
-def _cancel(work: Work, source: Source) -> None:
-    design, parts = source.design, pieces(source).values()
+def _averaged(averages: Mapping[Sym, Expr], side: Expr) -> Expr:
+    return moves.without_zeros(tree.substitute(side, averages))
+
+
+def _cancel(work: Work, source: Source) -> Chain:
+    design = source.design
     means = {design.mean(design.observation(), kept): model_mean(design, kept) for _, kept in source.contrast}
-    left = tree.add(map(bracketed, parts) if len(parts) > 1 else parts)
-    work.chain(source.deviation).put_in(means, "put in the means, and cancel", lambda _: left)
+    chain = work.chain(source.deviation).put_in(
+        means, "put in the means, and cancel", moves.grouped_by_letter
+    )
     work.new_display()
+    return chain
 
 
 def _squares(source: Source, term: Source) -> Expr:
@@ -81,11 +91,18 @@ def expected_squares(work: Work, source: Source, term: Source) -> Chain:
     chain.put_in(
         {E(x**2): term.variance_of_mean(kept) for x, kept in means.items()}, "the variance of each mean"
     )
-    share, reason = _share(source, term), "add up the equal terms"
-    if moves.worked_out(chain.current) == simplified(share):
-        return chain.by(lambda _: share, reason)
+    share = _share(source, term)
+    if simplified(chain.by(_added_up, "add up the equal terms").current) == simplified(share):
+        return chain
     using = [TOTAL_COUNT] * (not design.is_balanced) + [AVERAGE_SIZE] * (term.cases == AVERAGE_SIZE)
-    return chain.by(moves.worked_out, reason).derive(share, using=using)
+    return chain.derive(share, using=using)
+
+
+def _added_up(line: Expr) -> Expr:
+    """With the variance last in each term, as a table of expected mean squares has it."""
+    return moves.at_each(
+        tree.Mul, lambda x: tree.multiply(sorted(x.factors, key=_has_variance)), moves.worked_out(line)
+    )
 
 
 def _share(source: Source, term: Source) -> Expr:
@@ -97,13 +114,26 @@ def _divide(work: Work, source: Source, squares: Chain) -> None:
     chain = work.formula(
         E(source.mean_square), squares.left / source.freedom, "divide by the degrees of freedom"
     )
-    chain.put_in({squares.left: squares.current}, "from above", lambda _: expected(pieces(source))).box()
+    chain.put_in({squares.left: squares.current}, "from above", _each_share_divided).box()
     work.new_display()
+
+
+def _each_share_divided(line: Expr) -> Expr:
+    """In a textbook's order: from the error's share up to the source's own."""
+    total, freedom = line.children
+    return tree.add(
+        simplified(share / freedom) if _has_variance(share) else share / freedom
+        for share in reversed(tree.terms_of(total))
+    )
+
+
+def _has_variance(expr: Expr) -> bool:
+    return any(x.name == s.SIGMA2.name for x in families(expr))
 
 
 def in_full(work: Work, source: Source, *, is_first: bool) -> None:
     design, terms = source.design, list(pieces(source))
-    _cancel(work, source)
+    deviation = _cancel(work, source)
     if is_first and len(source.contrast) == 2:
         derive_shortcut(work, source)
     if any(term.is_random and term.cases == AVERAGE_SIZE for term in terms):
@@ -112,17 +142,20 @@ def in_full(work: Work, source: Source, *, is_first: bool) -> None:
         work.define(AVERAGE_SIZE, average, text("it would be {} with equal groups", s.N))
     found = [expected_squares(work, source, term) for term in terms if term.is_random]
     work.new_display()
-    separate = tree.add(E(_squares(source, x)) if x.is_random else _squares(source, x) for x in terms)
-    chain = work.prove(E(source.sum_of_squares), separate, _UNCORRELATED if terms[1:] else "square and sum")
+    squares = design.weighted_sum(source.slots, deviation.current**2)
+    chain = work.chain(E(source.sum_of_squares)).put_in({source.sum_of_squares: squares}, "square and sum")
+    apart = (E(x) if any(map(work.scope.is_random, families(x))) else x for x in moves.squared_apart(squares))
+    chain.to(tree.add(apart), _UNCORRELATED)
     _divide(work, source, chain.put_in({x.left: x.current for x in found}, "from above"))
 
 
 def in_short(work: Work, source: Source, *, with_means: bool) -> None:
+    """Only the results of steps that the page has shown for another source."""
     if with_means:
         _cancel(work, source)
         shares = tree.add(_share(source, term) for term in pieces(source))
         _divide(
-            work, source, work.prove(E(source.sum_of_squares), shares, "square, sum and take expectations")
+            work, source, work.formula(E(source.sum_of_squares), shares, "square, sum and take expectations")
         )
     else:
-        work.prove(E(source.mean_square), expected(pieces(source)), "by the same steps").box()
+        work.formula(E(source.mean_square), expected(pieces(source)), "by the same steps").box()

@@ -157,7 +157,7 @@ def _define_squares(work: Work, design: Design, names: dict[Source, str], detail
             "means with one, two or more of its factors averaged out. The error's deviation is what is left."
         )
     work.new_display()
-    work.prove(s.SSTO, tree.add(term.sum_of_squares for term in names), "the cross products sum to zero")
+    work.formula(s.SSTO, tree.add(term.sum_of_squares for term in names), "the cross products sum to zero")
 
 
 def _derive(work: Work, design: Design, names: dict[Source, str], detailed: list[Source]) -> None:

@@ -82,7 +82,7 @@ def choose_denominators(work: Work, tests: list[Test], has_squares: bool) -> Non
         work.say("The other denominators are found in the same way:")
         for test in rest:
             difference = E(test.source.mean_square) - E(test.denominator)
-            work.prove(difference, test.source.share, text("{}", test.name))
+            work.formula(difference, test.source.share, text("{}", test.name))
 
 
 def _write_out(work: Work, test: Test, has_squares: bool) -> None:

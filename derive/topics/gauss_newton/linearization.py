@@ -3,6 +3,7 @@
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.model import Model
+from derive.rules import moves
 from derive.rules.moves import differentiated, subtract
 from derive.rules.summands import simplified
 from derive.scope.scope import Scope
@@ -57,8 +58,8 @@ def normal_equations(work: Work, model: Model) -> None:
     work.say("Differentiate the mean of one case by each parameter, and name the results.")
     for parameter, slope in zip(model.parameters, slopes, strict=True):
         inner = Derivative(MEAN, (parameter.symbol,))
-        work.prove(inner, parameter.regressor, "differentiate")
-        work.define(slope, parameter.regressor, "its name")
+        chain = work.chain(inner).put_in({MEAN: model.mean}, "differentiate", moves.by_sympy)
+        work.define(slope, chain.current, "its name")
         work.remember(inner, slope)
     work.say("In {}, only the means hold the parameters.", s.Q)
     for beta, slope in zip(model.betas, slopes, strict=True):

@@ -4,6 +4,7 @@ from derive.document import text
 from derive.model import symbols as s
 from derive.model.meanings import XTX, XTX_INVERSE
 from derive.model.model import Model
+from derive.rules.moves import under_one_root
 from derive.steps.work import Work
 from derive.topics.common import without_one_case
 from derive.topics.common.decision import cite_law
@@ -65,7 +66,7 @@ def _on_fitted_values(work: Work, model: Model) -> None:
     chain.derive((_h * _d) / scale, using=[model.fitted, DELETED_ESTIMATES, _LEVERAGE])
     studentized = STUDENTIZED_DELETED * call("sqrt", DELETED_MSE / (1 - _h))
     chain.put_in({_d: studentized}, text("definitions of {} and {}", _d, STUDENTIZED_DELETED))
-    chain.to(STUDENTIZED_DELETED * call("sqrt", _h / (1 - _h)), "cancel").box().mark("dffits")
+    chain.to(under_one_root(chain.current), "cancel").box().mark("dffits")
     work.say("Cook's distance sums the squared changes in all the fitted values.")
     change = s.ESTIMATES - DELETED_ESTIMATES
     chain = work.define(COOK, (change.T * XTX * change) / (s.P * s.MSE), "the definition")

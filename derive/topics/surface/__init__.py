@@ -1,12 +1,13 @@
 """A response surface: slopes as functions, cross sections, contours and the stationary point."""
 
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from derive.document import Code, listed, text
 from derive.model.problem import Problem
 from derive.model.setting import Setting
-from derive.rules.moves import collect, subtract
+from derive.rules.moves import collect
 from derive.scope.scope import Scope
 from derive.steps.graph import OPENING
 from derive.steps.work import Work
@@ -15,7 +16,16 @@ from derive.topics.common.findings import in_words
 from derive.topics.common.fitted_equation import fitted_equation
 from derive.topics.common.opening import Worked, begin, finish
 from derive.topics.surface import contours, delta, stationary
-from derive.topics.surface.polynomial import HEIGHT, Surface, is_function, of_function, of_model, part, slope
+from derive.topics.surface.polynomial import (
+    HEIGHT,
+    Surface,
+    differentiated,
+    is_function,
+    of_function,
+    of_model,
+    root,
+    slope,
+)
 from numeric.expression import tree
 from numeric.expression.tree import Derivative, Expr, Sym
 
@@ -62,13 +72,15 @@ def _introduce(work: Work, surface: Surface) -> None:
     work.say("Write {} for {} at any point {}{}.{}", HEIGHT, height, point, () if is_plain else legend, held)
     chain = work.define(HEIGHT, surface.formula, "the surface")
     if any(isinstance(node, tree.Add) for child in surface.formula.children for node in child.walk()):
-        chain.to(expanded(surface.formula), "multiply out")
+        chain.by(expanded, "multiply out")
 
 
 def _slopes(work: Work, surface: Surface) -> None:
     work.section("The slopes", answers="slopes stationary_point")
-    for (x, name), formula in zip(surface.names.items(), surface.slopes, strict=True):
-        work.prove(Derivative(HEIGHT, (x,)), formula, f"the slope of {name}")
+    for x, name in surface.names.items():
+        work.chain(Derivative(HEIGHT, (x,))).put_in(
+            {HEIGHT: surface.formula}, f"the slope of {name}", differentiated
+        )
     varying = [
         f"the slope of {name} changes with {in_words(others)}"
         for name, formula in zip(surface.names.values(), surface.slopes, strict=True)
@@ -112,11 +124,13 @@ def _sections(work: Work, surface: Surface) -> None:
     for x in (first,) if others else (first, second):
         curvature = slope(slope(surface.formula, x), x)
         shape = "a line" if curvature == tree.ZERO else "a parabola" if surface.degree == 2 else "a curve"
-        work.prove(HEIGHT, _in_powers(surface.formula, x), text("{} in {}", shape, x))
+        work.chain(HEIGHT).put_in(
+            {HEIGHT: surface.formula}, text("{} in {}", shape, x), partial(_in_powers, x=x)
+        )
     for x in () if others else (second, first):
         rate = slope(surface.formula, x)
         if rate != tree.ZERO and x not in rate.walk():
             work.say("A contour joins the points with one value of {}. Solve for {}:", HEIGHT, x)
-            work.prove(x, subtract(HEIGHT, part(surface.formula, [x])) / rate, "a contour")
+            work.chain(x).to(root(tree.equal(HEIGHT, surface.formula), x), "a contour")
             return
     work.say("A contour joins the points with one value of {}.", HEIGHT)

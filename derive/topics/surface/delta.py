@@ -7,6 +7,7 @@ import numpy as np
 from derive.model import symbols as s
 from derive.model.meanings import XTX_INVERSE
 from derive.model.model import Model
+from derive.rules.moves import by_sympy
 from derive.steps.work import Work
 from derive.symbolic.sympy_bridge import differentiate
 from derive.topics.common.decision import decimal, t_multiplier
@@ -71,12 +72,13 @@ def _jacobian(work: Work, model: Model, surface: Surface, g: Sym) -> Expr:
     rests = {x: at_rest(x) for x in surface.point}
     if len(rests) == 1:
         (rest,) = rests.values()
-        row = [differentiate(work.scope.definitions[rest].body, beta) for beta in model.betas]
+        formula = work.scope.definitions[rest].body
+        row = [differentiate(formula, beta) for beta in model.betas]
         for beta, entry in zip(model.betas, row, strict=True):
             if entry == tree.ZERO:
                 work.verify(equal(Derivative(rest, (beta,)), entry))
             else:
-                work.prove(Derivative(rest, (beta,)), entry, "differentiate")
+                work.chain(Derivative(rest, (beta,))).put_in({rest: formula}, "differentiate", by_sympy)
         jacobian: Expr = Grid((tuple(row),))
     else:
         changes = Grid(tuple(tuple(slope(one, beta) for beta in model.betas) for one in surface.slopes))

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
+from itertools import combinations
 from math import prod
 from typing import Any
 
@@ -12,7 +13,8 @@ from derive.model.building import Typed
 from derive.model.example_data import predictors_of
 from derive.model.parameters import looks_like_parameter
 from derive.model.problem import Problem
-from derive.symbolic.polynomials import Term, joined, like_terms_added, terms, tidy
+from derive.rules.moves import subtract
+from derive.symbolic.polynomials import Term, expanded, joined, like_terms_added, terms, tidy
 from derive.syntax.model_formula import written
 from derive.syntax.wilkinson import bare, columns_in
 from numeric.errors import InputError
@@ -74,6 +76,26 @@ def slope(expr: Expr, variable: Sym) -> Expr:
             at = factors.index(variable)
             found.append(Term(scale * factors.count(variable), factors[:at] + factors[at + 1 :]))
     return joined(found)
+
+
+def differentiated(line: Expr) -> Expr:
+    assert isinstance(line, tree.Derivative)
+    return reduce(slope, line.variables, line.body)
+
+
+def root(equation: tree.Relation, x: Sym) -> Expr:
+    """Of an equation whose right side is linear in x."""
+    return subtract(equation.left, part(equation.right, [x])) / slope(equation.right, x)
+
+
+def about(point: Mapping[Sym, Sym], quadratic: Expr) -> Expr:
+    """Taylor's formula: the value at the point, the first-order terms, and the second-order ones."""
+    gaps = {x: x - at for x, at in point.items()}
+    first = (tree.Group(tree.substitute(slope(quadratic, x), point)) * gap for x, gap in gaps.items())
+    squares = ((expanded(slope(slope(quadratic, x), x) / 2), gap**2) for x, gap in gaps.items())
+    crossed = ((slope(slope(quadratic, x), z), gaps[x] * gaps[z]) for x, z in combinations(gaps, 2))
+    second = (tidy(weight * term) for weight, term in (*squares, *crossed) if weight != tree.ZERO)
+    return tree.add([tree.Group(tree.substitute(quadratic, point)), *first, *second])
 
 
 def part(expr: Expr, without: Iterable[Sym]) -> Expr:

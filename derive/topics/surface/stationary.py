@@ -2,16 +2,29 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Any, NamedTuple
 
 from derive.notation.plain import plain
+from derive.rules.moves import without_zeros, worked_out
+from derive.rules.summands import simplified
 from derive.steps.verifier import VerificationError
 from derive.steps.work import Work
-from derive.symbolic.polynomials import expanded, tidy
-from derive.symbolic.sympy_bridge import Bridge, solve
+from derive.symbolic.polynomials import expanded
+from derive.symbolic.sympy_bridge import Bridge, factor, solve
 from derive.topics.common.findings import in_words
-from derive.topics.surface.polynomial import HEIGHT, Surface, Values, at_rest, estimated, matrix, value
+from derive.topics.surface.polynomial import (
+    HEIGHT,
+    Surface,
+    Values,
+    about,
+    at_rest,
+    differentiated,
+    estimated,
+    matrix,
+    value,
+)
 from numeric.expression import tree
 from numeric.expression.numerals import exactly, number, words
 from numeric.expression.tree import Derivative, Expr, Grid, Inverse, Sym, call, equal
@@ -80,12 +93,12 @@ def _by_elimination(work: Work, surface: Surface) -> list[Expr]:
     for rest, formula in zip(rests.values(), formulas, strict=True):
         work.define(rest, formula, "from those equations").box()
     work.new_display()
+    solved = dict(zip(rests.values(), formulas, strict=True))
     for equation, name in zip(equations, surface.names.values(), strict=True):
-        work.prove(equation.left, 0, f"the slope of {name} is zero there")
+        work.chain(equation.left).put_in(solved, f"the slope of {name} is zero there", factor)
     height = work.define(at_rest(HEIGHT), tree.substitute(surface.formula, rests), "the height there")
     if not surface.estimates:
-        point = {x: value(formula, {}) for x, formula in zip(rests, formulas, strict=True)}
-        height.to(exactly(value(surface.formula, point)), "evaluate")
+        height.put_in(solved, "evaluate", factor)
     return formulas
 
 
@@ -108,8 +121,10 @@ def _by_matrices(work: Work, surface: Surface) -> list[Expr]:
         x, c + a * x, a,
     )  # fmt: skip
     # Proved for any A and c before they are written out, which keeps the proof short.
-    work.define(at_rest(x), -(Inverse(a) * c), "where they are zero").box()
-    work.prove(c + a * at_rest(x), tree.Filled("zeros", x.shape), "every slope is zero there")
+    point = work.define(at_rest(x), -(Inverse(a) * c), "where they are zero").box()
+    work.chain(c + a * point.left).put_in(
+        {point.left: point.current}, "every slope is zero there", lambda x: worked_out(simplified(x))
+    )
     for slope, constant, row in zip(surface.slopes, surface.linear, surface.hessian.rows, strict=True):
         products = (entry * one for entry, one in zip(row, surface.point, strict=True))
         work.verify(equal(slope, tree.add([constant, *products])))
@@ -132,7 +147,7 @@ def _locate(
             work.verify(equal(slopes, tree.column([tree.ZERO] * k)))
             work.table(_HEADER, zip(surface.names.values(), typed, strict=True), "lr")
             there = tree.substitute(surface.formula, dict(zip(surface.point, typed, strict=True)))
-            work.define(at_rest(HEIGHT), there, "the height there").to(exactly(height), "evaluate")
+            work.define(at_rest(HEIGHT), there, "the height there").by(factor, "evaluate")
         return height
     work.say("Put the estimates in place of the parameters.")
     if k < 3:
@@ -199,22 +214,19 @@ def _classify(work: Work, surface: Surface, values: Values | None) -> str:
 
 
 def _written_out(work: Work, surface: Surface, minors: list[Sym], formulas: list[Expr]) -> list[Expr]:
-    point, rows = surface.point, surface.hessian.rows
-    rests = {x: at_rest(x) for x in point}
-    squared = {x: rows[j][j] for j, x in enumerate(point) if rows[j][j] != tree.ZERO}
-    bending = [tidy(expanded(curvature / 2) * (x - rests[x]) ** 2) for x, curvature in squared.items()]
-    if len(point) == 2 and rows[0][1] != tree.ZERO:
-        bending.append(tidy(tree.multiply([rows[0][1], *(x - rests[x] for x in point)])))
+    point, rests = surface.point, {x: at_rest(x) for x in surface.point}
     work.say("Measured from the stationary point, only the second-order terms are left:")
-    work.prove(HEIGHT, tree.add([at_rest(HEIGHT), *bending]), "the slopes are zero there")
+    chain = work.chain(HEIGHT).put_in({HEIGHT: surface.formula}, "Taylor's formula", partial(about, rests))
+    height, *slopes = (tree.Group(tree.substitute(x, rests)) for x in (surface.formula, *surface.slopes))
+    there: dict[Expr, Expr] = {height: at_rest(HEIGHT), **dict.fromkeys(slopes, tree.ZERO)}
+    chain.put_in(there, "the slopes are zero there", without_zeros)
     work.new_display()
     chain = work.define(minors[0], Derivative(HEIGHT, (point[0], point[0])), "the curvature")
-    chain.to(formulas[0], "differentiate the slope")
+    chain.put_in({HEIGHT: surface.formula}, "differentiate the slope", differentiated)
     if len(point) == 1:
         return formulas
-    determinant = expanded(rows[0][0] * rows[1][1] - rows[0][1] ** 2)
-    work.define(minors[1], formulas[1], "of all the second derivatives").to(determinant, "multiply out")
-    return [formulas[0], determinant]
+    chain = work.define(minors[1], formulas[1], "of all the second derivatives")
+    return [formulas[0], chain.by(lambda line: expanded(worked_out(line)), "multiply out").current]
 
 
 def conclude(work: Work, surface: Surface, found: Stationary, data: Mapping[Sym, Any]) -> None:

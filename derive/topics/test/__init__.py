@@ -1,15 +1,18 @@
 """The general linear test: substitute the hypothesis, fit the reduced model, and compare the two fits."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from math import isnan
 from typing import Any
 
 from derive.document import Text, listed, text
 from derive.model import symbols as s
-from derive.model.hypothesis import Hypothesis, read_hypothesis
+from derive.model.hypothesis import Hypothesis, by_parameter, read_hypothesis
 from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.rules.moves import subtract
+from derive.steps.equations import Equation
 from derive.steps.work import Work
 from derive.symbolic.polynomials import combination
 from derive.syntax.wilkinson import Term
@@ -61,6 +64,12 @@ def _main_effects(null: Hypothesis) -> list[Term]:
     return found
 
 
+def _collected(parameters: Sequence[Expr], line: Expr) -> Expr:
+    """A model's right side as each parameter times its regressor, then what is known, and the error."""
+    known, regressors = by_parameter(tree.add(x for x in tree.terms_of(line) if x != s.ERROR), parameters)
+    return plus(combination(regressors, regressors.values()), known, s.ERROR)
+
+
 def _reduced_model(work: Work, null: Hypothesis) -> None:
     model, reduced = null.model, null.reduced()
     work.section("Reduced model", answers="reduced_model")
@@ -72,21 +81,20 @@ def _reduced_model(work: Work, null: Hypothesis) -> None:
         for definition in null.solutions:
             as_stated = {equal(definition.symbol, definition.body), equal(definition.body, definition.symbol)}
             if as_stated.isdisjoint(null.stated):
-                work.prove(definition.symbol, definition.body, text("solve {}", s.NULL))
+                work.chain(definition.symbol).to(definition.body, text("solve {}", s.NULL))
         names = _common_value(work, model, solved)
         free = [tree.substitute(beta, names) for beta in regressors]
-        mean = combination(free, regressors.values())
         values = {beta: tree.substitute(solved.get(beta, beta), names) for beta in model.betas}
         changes = {beta: value for beta, value in values.items() if value != beta}
-        collected, chain = plus(mean, known, s.ERROR), work.resume(model.response, model.mean + s.ERROR)
+        chain, collected = work.resume(model.response, model.mean + s.ERROR), partial(_collected, free)
         are_zero = set(solved.values()) == {tree.ZERO}
         reason = "drop the zero terms" if are_zero else "collect each parameter's terms"
         if model.is_large:
-            chain.put_in(changes, reason, lambda _: collected)
+            chain.put_in(changes, reason, collected)
         else:
-            chain.put_in(changes, text("substitute {}", s.NULL)).by(lambda _: collected, reason)
+            chain.put_in(changes, text("substitute {}", s.NULL)).by(collected, reason)
         if known != tree.ZERO:
-            work.prove(reduced.response, plus(mean, s.ERROR), "move what is known to the left")
+            Equation(work, equal(model.response, chain.current)).less(known, "move what is known to the left")
         work.box()
     work.say("{}", _instruction(reduced.response, list(regressors.values())))
 

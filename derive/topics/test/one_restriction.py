@@ -1,12 +1,14 @@
 """F* = (t*)² for a single restriction: in sums where it fixes a line's slope, and else in matrices."""
 
+from functools import partial
+
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.hypothesis import Hypothesis
 from derive.model.meanings import XTX_INVERSE, cross_sum, deviation
 from derive.model.model import Model
 from derive.rules import moves
-from derive.rules.summands import simplified
+from derive.rules.summands import neat, simplified
 from derive.scope.facts import Meaning
 from derive.steps.chain import Chain
 from derive.steps.equations import stated
@@ -68,13 +70,19 @@ def _by_sums(work: Work, model: Model, b: Expr, value: Expr) -> None:
         s.over_cases(left**2),
         "the reduced model's residuals" + " (it fits a mean)" * model.is_simple,
     )
-    beyond = bracketed(gap) if x == tree.ONE else gap * x
-    chain.put_in({y: explained + e}, "put in the full fit", lambda _: s.over_cases((beyond + e) ** 2))
+    chain.put_in({y: explained + e}, "put in the full fit", partial(_collected_in, x))
     chain.by(moves.square_expanded, "expand the square")
     chain.derive(s.SSE + (gap**2 * squares if names else squares * gap**2), using=[orthogonal, s.SSE, s.S_XX])
     work.new_display()
     work.recall(call("s2", b), s.MSE / squares, "the estimated variance")
     _ratio(work, chain, b, call("s2", b) * squares)
+
+
+def _collected_in(column: Expr, squares: Expr) -> Expr:
+    """Σ(bx + e − cx)² as Σ[(b − c)x + e]²"""
+    inside = next(x.base for x in squares.walk() if isinstance(x, tree.Pow))
+    gap = moves.divided(tree.substitute(inside, {s.RESIDUAL: tree.ZERO}), column)
+    return s.over_cases(((bracketed(gap) if column == tree.ONE else gap * column) + s.RESIDUAL) ** 2)
 
 
 def _by_matrices(work: Work, model: Model, weights: Expr, value: Expr) -> None:
@@ -141,8 +149,6 @@ def _restricted_fit(work: Work, v: Sym, multiplier: Sym, value: Expr) -> tuple[E
 def _ratio(work: Work, reduced: Chain, estimate: Expr, mse: Expr) -> None:
     """`reduced` has found SSE(R), and `mse` is MSE in terms of the estimate's variance."""
     chain = work.resume(s.F_STAR, GENERAL_F)
-    chain.put_in(
-        {_RESTRICTIONS: tree.ONE, s.SSE_FULL / s.DF_FULL: s.MSE}, "one restriction", lambda _: _RISE / s.MSE
-    )
+    chain.put_in({_RESTRICTIONS: tree.ONE, s.SSE_FULL / s.DF_FULL: s.MSE}, "one restriction", neat)
     chain.put_in({s.SSE_REDUCED: reduced.current, s.SSE_FULL: s.SSE}, "from above", simplified)
     chain.put_in({s.MSE: mse}, text("in terms of {}", call("s2", estimate)), simplified)
