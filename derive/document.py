@@ -4,10 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
 from derive.plot_layers import Picture, Plot
-from numeric.expression.tree import Expr, Relation
+from numeric.expression.tree import Expr
+
+
+class Record:
+    """A dataclass that has no work to do when it is made."""
+
+    def but(self, **changes: Any) -> Self:
+        """As `dataclasses.replace`, which takes five times as long."""
+        changed = object.__new__(type(self))
+        changed.__dict__.update(self.__dict__, **changes)
+        return changed
 
 
 @dataclass(frozen=True)
@@ -48,9 +58,11 @@ def text(template: str, *parts: Inline | Text | int) -> Text:
     first, *rest = template.split("{}") if parts else [template]
     pieces: list[Inline] = [first]
     for part, after in zip(parts, rest, strict=True):
-        pieces.extend(part if isinstance(part, tuple) else [str(part) if isinstance(part, int) else part])
-        pieces.append(after)
-    return tuple(piece for piece in pieces if piece != "")
+        if isinstance(part, tuple):
+            pieces += (*part, after)
+        else:
+            pieces += (str(part) if isinstance(part, int) else part, after)
+    return tuple(filter(None, pieces))
 
 
 def listed(items: list[Inline | Text], conjunction: str = "and") -> Text:
@@ -60,7 +72,7 @@ def listed(items: list[Inline | Text], conjunction: str = "and") -> Text:
 
 
 @dataclass(frozen=True)
-class Step:
+class Step(Record):
     """One line of a derivation. The statement is both what is printed and what was verified."""
 
     statement: Expr
@@ -72,17 +84,18 @@ class Step:
     """Printed before the statement, with a colon: H₀."""
     boxed: bool = False
     """The right side is an answer."""
-    conditions: tuple[Relation, ...] = ()
-    """What its divisions need, such as S_xx ≠ 0."""
     assumptions: tuple[str, ...] = ()
     """The assumptions about the errors that its proof used."""
     rule: str = ""
     """The name of the rule that made it."""
     tone: Tone = ""
 
+    def __hash__(self) -> int:
+        return hash(self.statement)
+
 
 @dataclass(frozen=True)
-class Heading:
+class Heading(Record):
     text: Text
     level: int = 1
     is_aside: bool = False

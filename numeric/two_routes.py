@@ -14,13 +14,20 @@ from numeric.expression.indices import ConsultedDefinitions, Definitions, unfold
 from numeric.expression.tree import SCALAR, Expr, Rows, Sym
 from numeric.fits.least_squares import ExactFit, QRFit, cross_products
 from numeric.probability import distributions, tails
-from numeric.witness import FLOATS, Evaluator, World
+from numeric.witness import FLOATS, World
+from numeric.witness.single_numbers import SingleNumbers
 
 _JITTER = 1e-15
 _JITTERED_RUNS = 3
 _SAFETY = 50
 _RELATIVE = 1e-9
-_fractions = np.frompyfunc(balls.fraction, 1, 1)
+
+
+@partial(np.frompyfunc, nin=1, nout=1)
+def _fractions(value: balls.Ball) -> Fraction:
+    if not value.is_finite():
+        raise ZeroDivisionError
+    return balls.fraction(value)
 
 
 class Disagreement(ArithmeticError):
@@ -33,12 +40,6 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     The other runs had their inputs disturbed in the last bits. Their spread measures what rounding can
     do to this very number, so ill-conditioned data raise no false alarm and good data get no slack.
     """
-    if len(runs) == 1 and getattr(exact, "size", 0) == 1 == getattr(runs[0], "size", 0):
-        # One number that agrees at once, as nearly all do.
-        number = float(exact.item())
-        number, distance = abs(number), abs(number - runs[0].item())
-        if distance <= _RELATIVE * number < inf:
-            return float(distance / number) if number else 0.0
     wanted, found = np.asarray(exact, dtype=float), np.asarray(runs, dtype=float)
     plain = found[0]
     spread = np.abs(found[1:] - plain).max(axis=0, initial=0)
@@ -52,7 +53,7 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
 class Run(NamedTuple):
     """One float run, as it stands when a result is asked of it."""
 
-    evaluator: Evaluator
+    evaluator: SingleNumbers
     noise: Callable[[tuple[int, ...]], Floats]
     """Relative errors in the last bits, which in the first run are zero."""
 
@@ -107,9 +108,9 @@ class Routes:
     def forget(self) -> None:
         """Start afresh after a value or a definition has changed."""
         self._confirmed: dict[tuple[Expr, Expr], Any] = {}
-        self._in_balls = Evaluator(World(self._exact, self._definitions))
+        self._in_balls = SingleNumbers(World(self._exact, self._definitions))
         self._runs = [
-            Run(Evaluator(World(values, self._definitions), FLOATS), partial(self._noise, at))
+            Run(SingleNumbers(World(values, self._definitions), FLOATS), partial(self._noise, at))
             for at, values in enumerate(self._floats)
         ]
 
@@ -182,22 +183,35 @@ class Routes:
 
     def exact(self, expr: Expr) -> Any:
         """An object array of fractions: an axis for each free index, then rows and columns."""
-        data = self._in_balls.evaluate(expr).data
-        if not all(value.is_finite() for value in data.flat):
-            raise ZeroDivisionError
-        return _fractions(data)
+        return _fractions(self._in_balls.evaluate(expr).data)
 
     def confirmed(self, expr: Expr, second: Expr) -> Any:
         """The exact value of `expr`, once `second` in floats agrees with it."""
-        if (expr, second) not in self._confirmed:
-            value = self.exact(expr)
-            try:
-                # The disturbed runs can only widen the tolerance, so most numbers need none of them.
-                self.confirm(value, [self._runs[0].value(second)])
-            except Disagreement:
-                self.confirm(value, self.floats(second))
+        if (value := self._confirmed.get((expr, second))) is None:
+            if self._agree_at_once(ball := self._in_balls.number(expr), second):
+                value = np.array(balls.fraction(ball), dtype=object, ndmin=2)
+            else:
+                value = self.exact(expr)
+                try:
+                    # The disturbed runs can only widen the tolerance, so most numbers need none of them.
+                    self.confirm(value, [self._runs[0].value(second)])
+                except Disagreement:
+                    self.confirm(value, self.floats(second))
             self._confirmed[expr, second] = value
-        return self._confirmed[expr, second].copy()
+        return value.copy()
+
+    def _agree_at_once(self, ball: balls.Ball | None, second: Expr) -> bool:
+        """Nearly all values are single numbers that do, and they need no arrays."""
+        if (
+            ball is None
+            or not (ball > 0 or ball < 0)
+            or (plain := self._runs[0].evaluator.number(second)) is None
+        ):
+            return False
+        exact = float(ball)
+        if agree := 0 < abs(exact) < inf and (gap := abs(exact - plain) / abs(exact)) <= _RELATIVE:
+            self.largest_gap = max(self.largest_gap, gap)
+        return agree
 
     def upper_tail(self, law: str, value: float, *freedom: float) -> float:
         """A P-value for a table, where no formula is printed."""

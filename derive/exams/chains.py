@@ -1,7 +1,7 @@
 """A solution's lines, gathered back into the chains that they were written as."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import lru_cache
 
 from derive.document import Step
 from derive.model.isolating import leaves
@@ -19,15 +19,20 @@ class StepChain:
             self.members = [first.left, *[step.statement.children[1] for step in steps]]
         self.ends: tuple[Expr, ...] = (self.members[0], self.members[-1]) if self.members else (first,)
 
-    @cached_property
+    @property
     def formula(self) -> Expr | None:
         """The last member in symbols of a chain that ends in a number."""
         if self.steps[-1].status != "computed":
             return None
-        symbolic = [x for x in self.members if any(isinstance(node, Sym) for node in x.walk())]
+        symbolic = list(filter(_has_symbol, self.members))
         if not symbolic or symbolic[-1] == self.members[-1]:
             return None
-        return symbolic[-1] if leaves(symbolic[-1]) != symbolic[-1:] or len(symbolic) > 1 else None
+        return symbolic[-1] if len(symbolic) > 1 or leaves(symbolic[-1]) != symbolic[-1:] else None
+
+
+@lru_cache(maxsize=1_000)
+def _has_symbol(expr: Expr) -> bool:
+    return isinstance(expr, Sym) or any(map(_has_symbol, expr.children))
 
 
 def chains_of(steps: Iterable[Step]) -> list[StepChain]:

@@ -35,24 +35,21 @@ def by_slips(calculation: Calculation, within: float = math.inf) -> Iterator[Mis
         right = calculation.values[line.quantity]
         step = 1e-6 * (right or 1)
         slope = (calculation.carried_on(at, right + step) - calculation.value) / step
-        for own in _in_line(calculation.workings, line):
-            is_far = abs(slope * (own.value - right)) > 5 * within
-            if not is_far and math.isfinite(value := calculation.carried_on(at, own.value)):
-                yield own._replace(value=value)
+        if line not in (known := calculation.workings.slips):
+            known[line] = _in_line(calculation.workings, line)
+        for mistaken, slip, own in known[line]:
+            is_far = abs(slope * (own - right)) > 5 * within
+            if not is_far and math.isfinite(value := calculation.carried_on(at, own)):
+                yield Miscalculation(value, slip, line.quantity, mistaken)
 
 
-@lru_cache(maxsize=20)
-def _in_line(workings: Workings, line: Line) -> list[Miscalculation]:
-    """What each slip makes of one line, which several answers may share."""
+def _in_line(workings: Workings, line: Line) -> list[tuple[Expr, str, float]]:
+    """Each mistaken formula, with its slip and its value."""
     mistakes, figures = _mistakes(line)
     values = {figure: workings.value(figure) for figure in figures}
     # Anyone would notice a negative sum of squares, and start again.
     least = 0 if is_nonnegative(line.quantity) else -math.inf
-    return [
-        Miscalculation(value, slip, line.quantity, mistaken)
-        for mistaken, slip in mistakes.items()
-        if least < (value := evaluate(mistaken, values)) < math.inf
-    ]
+    return [(x, slip, own) for x, slip in mistakes.items() if least < (own := evaluate(x, values)) < math.inf]
 
 
 @lru_cache(maxsize=1_000)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence, Set
+from functools import lru_cache
 from importlib import import_module
 from itertools import groupby
 from typing import Any
@@ -26,9 +27,8 @@ from derive.model.parameters import symbols_for
 from derive.solving import Derivation
 from derive.topics import Topic
 from derive.topics.common.candidates import is_within
-from derive.topics.common.decision import decimal, percent
+from derive.topics.common.decision import level, percent
 from numeric.expression import tree
-from numeric.expression.numerals import exactly
 from numeric.expression.tree import Sym
 from numeric.tables import Table as Data
 from numeric.tables import load_table
@@ -176,15 +176,23 @@ class Wording:
 
     def _sentences(self, template: str, more: Mapping[str, Text] = {}) -> Text:
         """Fills in each {name}. [a|b] gives a if all its names are known, and else b."""
+        if not template:
+            return ()
         fills = {**self._fills, **more}
-        template = re.sub(
-            r"\[([^\]|]*)\|?([^\]]*)\]",
-            lambda x: x[1] if all(name in fills for name in re.findall(r"\{(\w+)\}", x[1])) else x[2],
-            template,
-        )
-        pieces = re.split(r"\{(\w+)\}", "".join(f"{word} " for word in template.split()))
+        pieces = _pieces(template, frozenset(fills))
         filled = (fills[piece] if at % 2 else (piece,) for at, piece in enumerate(pieces))
         return tuple(piece for words in filled for piece in words if piece != "")
+
+
+@lru_cache(maxsize=500)
+def _pieces(template: str, known: frozenset[str]) -> list[str]:
+    """Its words and the names to fill in, by turns."""
+    template = re.sub(
+        r"\[([^\]|]*)\|?([^\]]*)\]",
+        lambda x: x[1] if known.issuperset(re.findall(r"\{(\w+)\}", x[1])) else x[2],
+        template,
+    )
+    return re.split(r"\{(\w+)\}", "".join(f"{word} " for word in template.split()))
 
 
 def _call_for(title: str, is_derived: bool) -> str:
@@ -208,7 +216,7 @@ def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
     fills |= {f"if_{name}": () for name in fills}
     fills |= {f"unless_{name}": () for name, value in options.items() if value is False}
     fills |= {f"if_{options['direction']}": ()} if "direction" in options else {}
-    fills |= {"alpha": (tree.equal(Sym("alpha"), exactly(decimal(alpha))),), "confidence": (percent(alpha),)}
+    fills |= {"alpha": (tree.equal(Sym("alpha"), level(alpha)),), "confidence": (percent(alpha),)}
     for name in {"guess", "truth", "start"} & options.keys():
         values = pairs(options[name], name).items()
         fills[name] = listed(
@@ -216,10 +224,11 @@ def _fills(options: Mapping[str, Any], solution: Document) -> dict[str, Text]:
         )
     if isinstance(options.get("holdout"), Data):
         fills["holdout_file"] = ("the table of further cases",)
-    for null in (x.statement for x in solution.steps if x.label == s.NULL):
+    labelled = [step for step in solution.steps if step.label]
+    for null in (x.statement for x in labelled if x.label == s.NULL):
         fills["tested"] = null.children[:1]
     for name, label in (("null", s.NULL), ("alternative", s.ALTERNATIVE)):
-        if stated := next((x.statement for x in solution.steps if x.label == label), None):
+        if stated := next((x.statement for x in labelled if x.label == label), None):
             fills[name] = text("{}: {}", label, stated.text if isinstance(stated, tree.Words) else stated)
     return fills
 

@@ -59,7 +59,7 @@ class Solver:
     def __init__(self, question: Question) -> None:
         self._question = question
         self._has_data = question.table is not None or question.simulation is not None
-        self._verified: ProofCache = set()
+        self._verified = ProofCache()
         self._solutions: dict[tuple[TopicPart, str, str], Solved] = {}
         """Those of a question with no data."""
         self._proofs: dict[object, Proof | InputError] = {}

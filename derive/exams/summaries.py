@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from string import digits
 from typing import Any
 
@@ -16,12 +16,14 @@ from derive.exams.spec import ProofPart, TopicPart
 from derive.model import symbols as s
 from derive.model.experiment import has_only_factors, read_experiment
 from derive.model.hypothesis import read_hypothesis
-from derive.model.meanings import XTX_INVERSE
+from derive.model.meanings import XTX_INVERSE, scope_of
+from derive.model.model import Model
 from derive.model.one_way import Groups
 from derive.model.problem import Problem, fit
 from derive.model.subset_fits import error_sum, named_subsets, subset_fit
 from derive.model.summary_figures import predictors, quantities
 from derive.model.symbols import with_mean
+from derive.scope.scope import Scope
 from derive.topics import find_topic
 from derive.topics.common import main_effects
 from numeric.errors import InputError, suggestion
@@ -99,7 +101,11 @@ class Summary:
         for basis in self._bases():
             with suppress(InputError):
                 kept = self._values(basis)
-                wanted = {part: self._answers(part, kept) for part in self.parts}
+                wanted = cache(partial(self._answers, shared=kept))
+                for part in self.parts:
+                    if (key := self._trial(part, basis, basis)) not in self.settled.trials:
+                        wanted(part)
+                        self.settled.trials[key] = True
                 # A kind of figure is shown for every group or for none.
                 kinds = {x: x.rstrip(digits) if self._is_by_group(basis) else x for x in basis}
                 for kind in dict.fromkeys(kinds.values()):
@@ -111,18 +117,18 @@ class Summary:
         raise self.settled.refusal
 
     def _is_unchanged(
-        self, part: NumericPart, fewer: Figures, basis: list[str], wanted: Mapping[NumericPart, Any]
+        self, part: NumericPart, fewer: Figures, basis: list[str], wanted: Callable[[NumericPart], Any]
     ) -> bool:
         """A part that has the options it had in version 1 needs the figures that it needed there."""
-        trials, key = (
-            self.settled.trials,
-            (part, self.problem.text, repr(self.parts[part]), *basis, "", *fewer),
-        )
+        trials, key = self.settled.trials, self._trial(part, basis, fewer)
         if key not in trials:
             trials[key] = False
             with suppress(InputError):
-                trials[key] = self._answers(part, fewer) == wanted[part]
+                trials[key] = self._answers(part, fewer) == wanted(part)
         return trials[key]
+
+    def _trial(self, part: NumericPart, basis: list[str], figures: Iterable[str]) -> object:
+        return part, self.problem.text, repr(self.parts[part]), *basis, "", *figures
 
     def _answers(self, part: NumericPart, shared: Figures) -> Mapping[str, Any]:
         answers = self.solve(part, self._options(part, shared))
@@ -218,7 +224,7 @@ class Summary:
 
     def _regression_basis(self) -> list[str]:
         model = self.problem.model
-        named, count = quantities(model), len(model.slopes)
+        named, count = _meanings(model)[0], len(model.slopes)
         if not count:
             return ["n", "ybar", "s_y"]
         if count == 1:
@@ -245,25 +251,16 @@ class Summary:
         return False
 
     def _values(self, names: Iterable[str]) -> Figures:
-        model, setting = self.problem.model, self.problem.setting()
-        assert setting.routes
-        named: dict[str, Expr] = quantities(model)
-        scope = setting.scope
-        for name, parameter in zip(predictors(model), model.slopes, strict=True):
-            if name != parameter.regressor:
-                scope = scope.defining(*with_mean(Definition(name, parameter.regressor)))
-        for at, parameter in enumerate(model.parameters, 1):
-            named[f"se_{parameter.name}"] = call("sqrt", s.MSE * Entry(XTX_INVERSE, str(at), str(at)))
-        if groups := self._groups:
-            scope = scope.defining(*groups.definitions())
-            named |= groups.quantities()
-        setting.routes.use(scope.definitions)
+        model = self.problem.model
+        named, scope = _meanings(model)
         wanted = {name: named[name] for name in names}
+        routes = self.problem.routes(is_fitted=_needs_fit(model, *wanted.values()))
+        routes.use(scope.definitions)
         for slopes in named_subsets(model):
             if error_sum(model, slopes) in wanted.values():
-                fit(setting.routes, subset_fit(model, slopes))
+                fit(routes, subset_fit(model, slopes))
         try:
-            return {name: _rounded(setting.routes.confirmed(x, x).item()) for name, x in wanted.items()}
+            return {name: _rounded(routes.confirmed(x, x).item()) for name, x in wanted.items()}
         except ZeroDivisionError:
             raise InputError("A summary figure is undefined for these data.") from None
 
@@ -291,9 +288,8 @@ class Summary:
         return shared
 
     def _fit_reduced(self, part: NumericPart) -> str:
-        routes = self.problem.setting().routes
-        assert routes
-        fit(routes, read_hypothesis(self.problem.model, self.parts[part]["hypothesis"]).reduced())
+        routes = self.problem.routes()
+        fit(routes, read_hypothesis(self.problem.model, self.parts[part]["hypothesis"]).reduced)
         return _rounded(routes.confirmed(s.SSE_REDUCED, s.SSE_REDUCED).item())
 
     def _design(self, part: NumericPart) -> Figures | None:
@@ -317,6 +313,27 @@ class Summary:
         for source, name in experiment.names.items():
             figures[design.mean_square(source).name.lower()] = _rounded(squares[name])
         return figures | {"mse": _rounded(squares["Error"])}
+
+
+@lru_cache(maxsize=16)
+def _meanings(model: Model) -> tuple[dict[str, Expr], Scope]:
+    """Each figure by its name, and the scope that defines them."""
+    named, scope = quantities(model), scope_of(model)
+    for name, parameter in zip(predictors(model), model.slopes, strict=True):
+        if name != parameter.regressor:
+            scope = scope.defining(*with_mean(Definition(name, parameter.regressor)))
+    for at, parameter in enumerate(model.parameters, 1):
+        named[f"se_{parameter.name}"] = call("sqrt", s.MSE * Entry(XTX_INVERSE, str(at), str(at)))
+    if groups := Groups.of(model):
+        scope = scope.defining(*groups.definitions())
+        named |= groups.quantities()
+    return named, scope
+
+
+@lru_cache(maxsize=64)
+def _needs_fit(model: Model, *figures: Expr) -> bool:
+    """Sums and means do not."""
+    return not _meanings(model)[1].reach(*figures).isdisjoint([*model.estimates, s.SSE, s.DESIGN])
 
 
 def _rounded(value: Fraction | float) -> str:

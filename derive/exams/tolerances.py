@@ -2,8 +2,7 @@
 
 import math
 from dataclasses import replace
-from decimal import ROUND_CEILING, Context
-from fractions import Fraction
+from decimal import ROUND_CEILING, Context, Decimal
 from functools import lru_cache
 
 from derive.exams.miscalculations import by_slips
@@ -62,7 +61,7 @@ def rounding_error(calculation: Calculation) -> float:
 def _error_in_use(value: float, inherited: float) -> float:
     """A student may round what they found, as the key does, or keep it whole."""
     ends = {value - inherited, value + inherited}
-    printed = (math.copysign(float(words(Fraction(f"{abs(end):.12g}"))), end) for end in ends)
+    printed = (math.copysign(float(words(Decimal(f"{abs(end):.12g}"))), end) for end in ends)
     return max(inherited, *(abs(x - value) for x in printed))
 
 

@@ -5,12 +5,12 @@ import operator
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache, partial, reduce
+from functools import cached_property, lru_cache, partial, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from derive.document import Document
+from derive.document import Display, Document
 from derive.exams.chains import chains_of
 from derive.model import symbols as s
 from derive.model.meanings import XTX_INVERSE, slope_labels
@@ -23,18 +23,15 @@ from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Expr, Sym
 from numeric.probability import distributions
 from numeric.witness import Unsupported
+from numeric.witness.single_numbers import IN_FLOATS, Operations, operation_of
 
 Values = Mapping[Expr, float]
 QUANTILES = ("z", "t", "F", "chi2", "q")
-_OPERATIONS: dict[type, Callable[..., float]] = {
-    tree.Add: lambda *terms: sum(terms),
-    tree.Mul: lambda *factors: math.prod(factors),
-    tree.Group: lambda *inner: inner[0],
-    tree.Neg: lambda *operand: -operand[0],
-    tree.Div: operator.truediv,
-    tree.Pow: math.pow,
+_OPERATIONS: Operations = {
+    **IN_FLOATS,
+    **{f"{law}_law": partial(distributions.upper_tail, law) for law in QUANTILES},
 }
-_FUNCTIONS: dict[str, Any] = {"sqrt": math.sqrt, "abs": abs, "exp": math.exp, "log": math.log}
+_OF_TWO: Operations = {tree.Add: operator.add, tree.Mul: operator.mul, tree.Div: operator.truediv}
 
 
 class Line(NamedTuple):
@@ -76,9 +73,13 @@ class Workings:
 
     def __init__(self, solution: Document, calculator: Calculator, model: Model | None) -> None:
         self._calculator, self._model = calculator, model if model and model.is_linear else None
-        self._chains = [x for x in chains_of(solution.steps) if x.formula is not None]
+        displays = (x.steps for x in solution.blocks if isinstance(x, Display))
+        numeric = [step for own in displays if any(x.status == "computed" for x in own) for step in own]
+        self._chains = [x for x in chains_of(numeric) if x.formula is not None]
         self._values: dict[Expr, float] = {}
-        self._sources = cache(self._find_sources)
+        self._known_sources: dict[Expr, list[Line]] = {}
+        self.slips: dict[Line, Any] = {}
+        """What each slip makes of a line, which several answers may share."""
 
     def value(self, figure: Expr) -> float:
         """NaN for what the data or the given figures do not determine."""
@@ -107,26 +108,26 @@ class Workings:
         if not needs_formula:
             return None
         self._formulas += self._textbook_formulas()
-        self._sources.cache_clear()
+        self._known_sources.clear()
         return self.calculation(answer)
 
     def calculation_of(self, last: Line) -> Calculation:
         lines: list[Line] = []
         values: dict[Expr, float] = {}
-
-        def add(line: Line, waiting: set[Expr]) -> None:
-            for figure in figures_in(line.formula):
-                if figure not in values:
-                    values[figure] = self.value(figure)
-                    for earlier in self._sources(figure):
-                        if waiting.isdisjoint(figures_in(earlier.formula)):
-                            add(earlier, waiting | {figure})
-                            break
-            lines.append(line)
-
-        add(last, {last.quantity})
+        self._add(last, {last.quantity}, lines, values)
         values[last.quantity] = evaluate(last.formula, values)
         return Calculation(tuple(lines), values, self)
+
+    def _add(self, line: Line, waiting: set[Expr], lines: list[Line], values: dict[Expr, float]) -> None:
+        """The line, after those that give its figures."""
+        for figure in figures_in(line.formula):
+            if figure not in values:
+                values[figure] = self.value(figure)
+                for earlier in self._sources(figure):
+                    if waiting.isdisjoint(figures_in(earlier.formula)):
+                        self._add(earlier, waiting | {figure}, lines, values)
+                        break
+        lines.append(line)
 
     def _gives(self, formula: Expr, value: float) -> bool:
         values = self.values_in(formula)
@@ -137,16 +138,16 @@ class Workings:
         """The expressions by which the solution found a value, and where in each. Boxed ones come first."""
         places = [
             (expr, tuple(map(int, np.unravel_index(at, shape))))
-            for expr, shape, values in self._found
-            for at, value in enumerate(values)
+            for expr, shape, at, value in self._found
             if math.isclose(value, answer, rel_tol=1e-12)
         ]
         boxed = {x.formula for x in self._chains if x.steps[-1].boxed}
         return sorted(places, key=lambda place: place[0] not in boxed)
 
     @cached_property
-    def _found(self) -> list[tuple[Expr, tuple[int, ...], list[float]]]:
-        return [(expr, x.shape, list(map(float, x.flat))) for expr, x in self._calculator.found.items()]
+    def _found(self) -> list[tuple[Expr, tuple[int, ...], int, float]]:
+        found = self._calculator.found.items()
+        return [(expr, x.shape, at, float(value)) for expr, x in found for at, value in enumerate(x.flat)]
 
     @cached_property
     def _names(self) -> dict[Expr, Expr]:
@@ -175,8 +176,10 @@ class Workings:
             lines += map(Line, model.estimates, entries)
         return lines
 
-    def _find_sources(self, figure: Expr) -> list[Line]:
+    def _sources(self, figure: Expr) -> list[Line]:
         """The lines that give a figure its value."""
+        if figure in self._known_sources:
+            return self._known_sources[figure]
         lines = [line for line in self._formulas if line.quantity == figure]
         if (model := self._model) and isinstance(figure, Sym) and figure.indices:
             case = {"i": figure.indices[0]}
@@ -184,7 +187,8 @@ class Workings:
                 lines.append(Line(figure, rename(model.at_estimates(model.mean), case)))
             elif figure.family == s.RESIDUAL.family:
                 lines.append(Line(figure, rename(model.response - model.fitted, case)))
-        return [line for line in lines if self._gives(line.formula, self.value(figure))]
+        self._known_sources[figure] = lines = [x for x in lines if self._gives(x.formula, self.value(figure))]
+        return lines
 
     def _entry(self, expr: Expr, place: tuple[int, ...]) -> Expr:
         """The formula for one case, row and column of an expression."""
@@ -231,23 +235,17 @@ def evaluate(formula: Expr, values: Values) -> float:
 @lru_cache(maxsize=20_000)
 def _compiled(expr: Expr) -> tuple[Callable[[Values], float], tuple[Expr, ...]]:
     """A function of the figures' values, and those figures."""
-    operation: Callable[..., float]
-    operands = expr.children
-    match expr:
-        case tree.Num():
-            constant = float(expr.value)
-            return lambda _: constant, ()
-        case _ if type(expr) in _OPERATIONS and all(shape(x) == SCALAR for x in operands):
-            operation = _OPERATIONS[type(expr)]
-        case tree.Call(name) if name in _FUNCTIONS:
-            operation = _FUNCTIONS[name]
-        case tree.Call("P", (tree.Relation(tree.Call(law, freedom), "<" | ">" as side, point),)):
-            operands = (point if side == ">" else -point, *freedom)
-            operation = partial(distributions.upper_tail, law.removesuffix("_law"))
-        case _:
-            return operator.itemgetter(expr), (expr,)
-    functions, figures = zip(*map(_compiled, operands), strict=True)
-    return (
-        lambda values: operation(*[function(values) for function in functions]),
-        tuple(dict.fromkeys(figure for own in figures for figure in own)),
-    )
+    if isinstance(expr, tree.Num):
+        constant = float(expr.value)
+        return lambda _: constant, ()
+    if not (found := operation_of(expr)) or found[0] in QUANTILES:
+        return operator.itemgetter(expr), (expr,)
+    operation = _OPERATIONS[found[0]]
+    (first, *others), each = zip(*map(_compiled, found[1]), strict=True)
+    figures = tuple(dict.fromkeys(figure for own in each for figure in own))
+    if not others:
+        return lambda values: operation(first(values)), figures
+    if len(others) == 1:
+        second, operation = others[0], _OF_TWO.get(found[0], operation)
+        return lambda values: operation(first(values), second(values)), figures
+    return lambda values: operation(first(values), *[other(values) for other in others]), figures

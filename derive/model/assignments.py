@@ -10,10 +10,12 @@ from derive.model.parameters import spelling
 from derive.syntax.constants import constant_value, is_constant
 from derive.syntax.model_formula import parse
 from numeric.errors import InputError, suggestion
-from numeric.expression.tree import Expr, Sym
+from numeric.expression.tree import Expr, Num, Sym
 from numeric.tables.column_names import meant
 
 Assignments = str | Mapping[str, object]
+_PLAIN_NUMBER = re.compile(r"-?([0-9]{1,12}(\.[0-9]{1,12})?)")
+"""It needs no parser."""
 
 
 class Figure(NamedTuple):
@@ -45,6 +47,9 @@ def pairs(source: Assignments | None, what: str) -> dict[str, str]:
 
 
 def figure(name: str, text: str, what: str) -> Figure:
+    if plain := _PLAIN_NUMBER.fullmatch(text):
+        digits = Num(plain[1])
+        return Figure(-digits.value, -digits) if text[0] == "-" else Figure(digits.value, digits)
     try:
         items = parse(text, "number")
     except InputError as error:

@@ -8,13 +8,14 @@ ones asked about. So no statement lacks a condition, and where the search finds 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from itertools import combinations, islice, product
 
 import numpy as np
 
 from derive.model.inputs import Input, Polynomial, Weights, add_to, mean_polynomial
-from derive.model.pieces import CaseGroup
+from derive.model.model import Model
+from derive.model.pieces import CaseGroup, indicators_of
 from derive.model.sample import Sample
 from derive.syntax.constants import constant_value
 from derive.syntax.wilkinson import columns_in
@@ -24,6 +25,7 @@ from numeric.expression.tree import Expr, Words
 
 _MOST_INPUTS, _MOST_STEPS, _MOST_TRIES = 6, 4, 30
 
+Row = tuple[Fraction | int, ...]
 Conditions = Mapping[Input, CaseGroup | None]
 """Where each input is set. None puts a number at 0, and averages a factor over its levels."""
 
@@ -88,10 +90,11 @@ class Effects:
             for together in (*self._in_column, *([own, *tied] for own, tied in self.ties.items()))
         }
         self._cells = cache(self._find_cells)
+        self.effect, self.dependence = cache(self._effect), cache(self._dependence)
         shares = {name for variable in sample.model.shares for name in columns_in(variable.source)}
         self._shares = {own for own in self.inputs if not own.levels and shares.intersection(own.columns)}
 
-    def effect(self, row: Sequence[Fraction]) -> Effect | None:
+    def _effect(self, row: Row) -> Effect | None:
         """`row` has the weight of each parameter."""
         target = _sparse(row)
         for varied in filter(self._can_vary, self._choices([target])):
@@ -111,7 +114,7 @@ class Effects:
                     return Effect(steps, conditions, scale, self._has_others(varied, conditions), is_rate)
         return None
 
-    def dependence(self, rows: Iterable[Sequence[Fraction]]) -> Dependence | None:
+    def _dependence(self, rows: tuple[Row, ...]) -> Dependence | None:
         """For the hypothesis that each row's combination of the parameters is zero."""
         target = list(map(_sparse, rows))
         span, columns = _Span(target), [self._in_column[at] for row in target for at in row]
@@ -224,6 +227,20 @@ class Effects:
         return len(named) < len(self.inputs)
 
 
+def effects_of(sample: Sample) -> Effects:
+    """With no levels they do not depend on the data, so an exam's versions share them."""
+    if indicators_of(sample, has_data=True):
+        return Effects(sample)
+    if not (kept := _kept_for(sample.model)):
+        kept.append(Effects(sample))
+    return kept[0]
+
+
+@lru_cache(maxsize=16)
+def _kept_for(model: Model) -> list[Effects]:
+    return []
+
+
 def _span(polynomials: list[Polynomial]) -> "_Span":
     return _Span(weights for polynomial in polynomials for weights in polynomial.values())
 
@@ -251,8 +268,8 @@ class _Span:
         return not any(map(self._remainder, rows))
 
 
-def _sparse(row: Sequence[Fraction]) -> Weights:
-    return {at: weight for at, weight in enumerate(row) if weight}
+def _sparse(row: Row) -> Weights:
+    return {at: Fraction(weight) for at, weight in enumerate(row) if weight}
 
 
 def _inputs_in(polynomials: list[Polynomial]) -> set[Input]:

@@ -21,7 +21,8 @@ from numeric.errors import InputError, suggestion
 from numeric.expression import tree
 from numeric.expression.numerals import words
 from numeric.expression.tree import Definition, Expr, Relation, Sym, call
-from numeric.witness import Evaluator, World
+from numeric.witness import World
+from numeric.witness.single_numbers import SingleNumbers
 
 _SPELLINGS = {
     "ssto": "sst tss", "sse": "rss ssw", "ssr": "ssm sstr ssb", "msr": "msm mstr msb", "mse": "msw",
@@ -56,6 +57,7 @@ def parameter_count(source: Assignments | None) -> int | None:
     return next(counts, None)
 
 
+@lru_cache(maxsize=1_000)
 def _is_count(quantity: Expr) -> bool:
     return quantity == s.P or (isinstance(quantity, Sym) and quantity.name in ("n", "df"))
 
@@ -97,6 +99,13 @@ def _vocabulary(
     return groups, of_groups, extras, named, list(relations(model))
 
 
+@lru_cache(maxsize=16)
+def _spellings(model: Model) -> tuple[dict[Expr, str], dict[str, Expr]]:
+    """Each quantity's name, and the quantity for each `_key`."""
+    named = _vocabulary(model)[3]
+    return {x: name for name, x in reversed(named.items())}, {_key(name): x for name, x in named.items()}
+
+
 @lru_cache(maxsize=4)
 def _related(model: Model, figures: tuple[tuple[str, str], ...], by_group: bool) -> "Given":
     return Given(model, dict(figures), by_group)
@@ -107,8 +116,7 @@ class Given:
 
     def __init__(self, model: Model, source: Assignments, by_group: bool = False) -> None:
         groups, of_groups, extras, named, standard_relations = _vocabulary(model)
-        self.names = {quantity: name for name, quantity in reversed(named.items())}
-        by_key = {_key(name): quantity for name, quantity in named.items()}
+        self.names, by_key = _spellings(model)
         self.figures: dict[Expr, Figure] = {}
         for name, text in _with_each_size(pairs(source, "given"), groups):
             if _key(name) not in by_key:
@@ -139,7 +147,7 @@ class Given:
         self._balls = {
             quantity: balls.ball(f.value, _rounding(quantity, f)) for quantity, f in self.figures.items()
         }
-        self._evaluator = Evaluator(World(self._balls))
+        self._evaluator = SingleNumbers(World(self._balls))
         self._sources: dict[Expr, set[Expr]] = {quantity: {quantity} for quantity in self.figures}
         for quantity in self.figures:
             self._check_range(quantity)
@@ -150,8 +158,8 @@ class Given:
     def of(model: Model, source: Assignments, by_group: bool = False) -> "Given":
         """The parts of an exam's question share their figures, and each gets a copy to relate further."""
         own = copy(_related(model, tuple(pairs(source, "given").items()), by_group))
-        vars(own).update({name: copy(x) for name, x in vars(own).items() if isinstance(x, dict | list)})
-        own._evaluator = Evaluator(World(own._balls))
+        vars(own).update({name: x.copy() for name, x in vars(own).items() if type(x) in (dict, list)})
+        own._evaluator = SingleNumbers(World(own._balls))
         return own
 
     def respell(self, spelling: Mapping[Expr, Expr]) -> None:
@@ -207,7 +215,7 @@ class Given:
                 )
 
     def _value(self, expr: Expr) -> balls.Ball:
-        return self._evaluator.evaluate(expr).data.item()
+        return self._evaluator.number(expr)
 
     def _solvable(self, known: Container[Expr]) -> Iterator[tuple[Expr, Expr]]:
         """Each quantity that is the only unknown of a relation, with its formula."""

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import flint
@@ -37,7 +37,7 @@ class Hypothesis:
     model: Model
     stated: tuple[Relation, ...]
     """As typed, in symbols. A whole term gives one equation for each of its parameters."""
-    rows: tuple[Row, ...]
+    rows: tuple[Row, ...] = field(hash=False)
     """The stated restrictions that are independent."""
     solutions: tuple[Definition, ...]
     """Each parameter that is eliminated, in terms of the others."""
@@ -52,14 +52,16 @@ class Hypothesis:
         weighted = zip(self.rows[0], symbols, strict=False)
         return _positive_first(Monomial(weight, (symbol,)) for weight, symbol in weighted)
 
+    @cached_property
     def reduction(self) -> tuple[Expr, dict[Sym, Expr]]:
         """What is left of the mean: the part with no parameter, and each free parameter's new regressor."""
         solved = {definition.symbol: definition.body for definition in self.solutions}
         mean = combination((tree.Group(solved.get(x, x)) for x in self.model.betas), self.model.regressors)
         return by_parameter(mean, [beta for beta in self.model.betas if beta not in solved])
 
+    @cached_property
     def reduced(self) -> Regression:
-        known, regressors = self.reduction()
+        known, regressors = self.reduction
         response = tree.add([self.model.response, *(t.expr for t in terms(-known, expand=False))])
         estimates = [p.estimate.but(of="R") for p in self.model.parameters if p.symbol in regressors]
         return Regression(response, tuple(regressors.values()), tuple(estimates), s.SSE_REDUCED)
@@ -81,6 +83,13 @@ def _positive_first(parts: Iterable[Monomial]) -> Expr:
 
 
 def read_hypothesis(model: Model, text: str, operators: tuple[str, ...] = ("=",)) -> Hypothesis:
+    found = _read(model, text, operators)
+    # An equal model has other objects for its parameters.
+    return found if found.model is model else replace(found, model=model)
+
+
+@lru_cache(maxsize=32)
+def _read(model: Model, text: str, operators: tuple[str, ...]) -> Hypothesis:
     source = _restrictions(model, text)
     relations = []
     names = [name for variable in model.variables for name in columns_in(variable.source)]

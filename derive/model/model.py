@@ -62,15 +62,18 @@ class Model:
     mean: Expr
     is_linear: bool = True
     terms: tuple[Term, ...] = ()
-    levels: dict[str, list[str]] = field(default_factory=dict, hash=False)
+    levels: dict[str, list[str]] = field(default_factory=dict)
     constant: tuple[Fraction, ...] | None = None
     """The weights by which the regressors add to 1, if they can."""
     data_columns: tuple[str, ...] = ()
     """All the data's columns, in the model or not. A typed name means one of these."""
     has_named_levels: bool = True
     """False with no data. A level is then its position, from 1, and not a value that the factor takes."""
-    descriptions: dict[str, Description] = field(default_factory=dict, compare=False)
+    descriptions: dict[str, Description] = field(default_factory=dict)
     """The author's words for some columns."""
+
+    def __hash__(self) -> int:
+        return hash((self.text, self.mean))
 
     @property
     def response(self) -> Sym:

@@ -68,7 +68,7 @@ def indicators_of(sample: Sample, has_data: bool) -> list[Variable]:
         variable
         for variable in sample.model.variables
         if not variable.is_numeric
-        or (has_data and set(np.unique(sample.data[variable.symbol.family].floats())) == {0, 1})
+        or (has_data and set(sample.data[variable.symbol.family].floats().tolist()) == {0, 1})
     ]
 
 

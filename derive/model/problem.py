@@ -89,9 +89,8 @@ class Problem:
         return 0 if self.table is None else len(self.table) - len(self.sample.table)
 
     def _sample(self, table: Table, has_named_levels: bool = True) -> Sample:
-        rows = complete_rows(table, [*self.typed.columns(table), *self.other_columns])
-        references = {table.resolve(name): x for name, x in pairs(self.reference, "reference").items()}
-        model = build(self.typed, rows, references, self.is_effect_coded)
+        references = tuple(pairs(self.reference, "reference").items())
+        model, rows = _built(self.typed, table, tuple(self.other_columns), references, self.is_effect_coded)
         if model.p > self.most_parameters:
             raise InputError(
                 f"The model has {model.p} parameters, and the limit for this topic is {self.most_parameters}."
@@ -101,8 +100,7 @@ class Problem:
                 f"For a model of this size the limit is {most_rows:,} rows, "
                 f"and {table.name} has {len(rows):,} complete rows."
             )
-        descriptions = read_descriptions(dict(self.described), table.names)
-        return _fitted(replace(model, has_named_levels=has_named_levels, descriptions=descriptions), rows)
+        return _fitted(model, rows, has_named_levels, self.described)
 
     @cached_property
     def _sample_and_name(self) -> tuple[Sample, str]:
@@ -146,6 +144,15 @@ class Problem:
         rows = (deletable_rows if self.deletes_cases else spanning_rows)(design, count)
         return with_scatter(design, sample.response.floats(), rows) if sample.response else rows
 
+    def routes(self, is_fitted: bool = True) -> Routes:
+        """On all the rows of the data."""
+        sample, model = self.sample, self.model
+        counts: dict[Expr, Any] = {s.N: Fraction(len(sample.table)), s.P: Fraction(model.p)}
+        routes = Routes({**sample.data, **counts}, scope_of(model).definitions)
+        if is_fitted and sample.fit:
+            fit(routes, model.regression, sample.fit, is_main=True)
+        return routes
+
     def setting(self) -> Setting:
         sample, name = self._sample_and_name
         model, length = sample.model, len(sample.table)
@@ -162,9 +169,7 @@ class Problem:
             checked_on = DRAWN
         routes, given = None, None
         if self.table is not None:
-            routes = Routes({**sample.data, s.N: Fraction(length), s.P: Fraction(model.p)}, scope.definitions)
-            if sample.fit:
-                fit(routes, model.regression, sample.fit, is_main=True)
+            routes = self.routes()
         elif self.given is not None:
             given = Given.of(self.require_linear(), self.given, self.has_group_figures)
             scope = scope.defining(*(x for x in given.definitions if x.symbol not in scope.definitions))
@@ -193,9 +198,18 @@ def _example(problem: Problem, references: tuple[tuple[str, str], ...], levels: 
 
 
 @lru_cache(maxsize=2)
-def _fitted(model: Model, rows: Table) -> Sample:
-    """The parts of an exam's question share their rows."""
-    return Sample.of(model, rows)
+def _built(
+    typed: Typed, table: Table, others: tuple[str, ...], levels: tuple[tuple[str, str], ...], is_effect: bool
+) -> tuple[Model, Table]:
+    """The model and its complete rows. The parts of an exam's question share these, and the fit."""
+    rows = complete_rows(table, [*typed.columns(table), *others])
+    return build(typed, rows, {table.resolve(name): x for name, x in levels}, is_effect), rows
+
+
+@lru_cache(maxsize=2)
+def _fitted(model: Model, rows: Table, has_named_levels: bool, words: tuple[tuple[str, str], ...]) -> Sample:
+    descriptions = read_descriptions(dict(words), rows.names)
+    return Sample.of(replace(model, has_named_levels=has_named_levels, descriptions=descriptions), rows)
 
 
 def fit(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -119,8 +120,15 @@ class Sample:
         fit = ExactFit(cross_products([*regressors, response]))
         _require_in_range(model, fit, table)
         _require_full_rank(model, fit, table)
-        model = replace(model, constant=_constant(model, regressors))
-        return cls(model, table, data, regressors, fit, response)
+        return cls(
+            _with_constant(model, _constant(model, regressors)), table, data, regressors, fit, response
+        )
+
+
+@lru_cache(maxsize=16)
+def _with_constant(model: Model, constant: tuple[Fraction, ...] | None) -> Model:
+    """One object for all of an exam's versions, with all that it has worked out."""
+    return replace(model, constant=constant)
 
 
 def _constant(model: Model, regressors: list[Exact]) -> tuple[Fraction, ...] | None:

@@ -23,6 +23,7 @@ _WIDTH = 41
 """Ems in a display. The page is wider, as browsers' maths fonts are."""
 _INLINE_WIDTH = 16
 """Inline MathML never wraps, so a longer formula is cut into parts that can."""
+_ANY_NUMBER = Num("1.5")
 _TAGS = {d.Strong: "strong", d.Emphasis: "em", d.Code: "code"}
 
 
@@ -50,7 +51,8 @@ def _style() -> str:
 
 def body(document: d.Document, notation: Notation = KUTNER) -> str:
     """The document as one element, with styles that touch nothing outside it: for a notebook's cell."""
-    blocks = "\n".join(_block(block, notation) for block in relabelled(document, notation).with_title)
+    own = relabelled(document, notation).with_title
+    blocks = "\n".join((_block if isinstance(x, d.Figure) else _shared)(x, notation) for x in own)
     # The other two classes keep a notebook's MathJax from reading dollars in the text as maths.
     return (
         f'<div class="derive tex2jax_ignore mathjax_ignore">\n<style>\n{_style()}</style>\n{blocks}\n</div>'
@@ -82,13 +84,16 @@ def _block(block: d.Block, notation: Notation) -> str:
             return f'<div class="scroll"><table>\n{inside}</table></div>{after}'
 
 
+_shared = lru_cache(maxsize=500)(_block)
+"""A key repeats its paper's blocks, and an exam's versions one another's."""
+
+
 def _row(cells: tuple[d.Text, ...], sides: str, tag: str, notation: Notation) -> str:
     pairs = zip(cells, sides, strict=True)
     inside = "".join(f'<{tag} class="{side}">{_prose(cell, notation)}</{tag}>' for cell, side in pairs)
     return f"<tr>{inside}</tr>\n"
 
 
-@lru_cache(maxsize=500)
 def _display(steps: tuple[d.Step, ...], notation: Notation) -> str:
     lines = list(map(with_stand_ins, steps))
     place = axis_and_room([step for step, _ in lines], Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
@@ -130,7 +135,7 @@ def _lines(lines: list[Piece], room: float) -> str:
 
 
 def _prose(text: d.Text, notation: Notation) -> str:
-    return "".join(_inline(part, notation) for part in text)
+    return "".join([_inline(part, notation) for part in text])
 
 
 def _inline(part: d.Inline, notation: Notation) -> str:
@@ -147,7 +152,7 @@ def _inline(part: d.Inline, notation: Notation) -> str:
             return f'<span class="display">{maths}</span>' if is_display else maths
         case Num(digits) if digits.replace(".", "", 1).isdigit() and digits[0] != "." != digits[-1]:
             # Tables hold many.
-            return _formula(Num("1.5"), notation).replace("1.5", digits)
+            return _formula(_ANY_NUMBER, notation).replace(_ANY_NUMBER.text, digits)
     return _formula(part, notation)
 
 

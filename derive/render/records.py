@@ -5,6 +5,7 @@ from typing import Any
 from derive.document import Display, Document, Heading, Tex, Text
 from derive.notation.latex import latex
 from derive.notation.style import KUTNER, Notation
+from derive.prover.prover import conditions
 from derive.render.bare_text import bare
 
 
@@ -25,7 +26,7 @@ def step_records(document: Document, notation: Notation = KUTNER) -> list[dict[s
                         "rule": step.rule or step.status,
                         "status": step.status,
                         "section": section,
-                        "conditions": [latex(condition, notation) for condition in step.conditions],
+                        "conditions": [latex(x, notation) for x in conditions(step.statement)],
                         "assumptions": list(step.assumptions),
                     }
                 )

@@ -3,15 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
-from typing import Any, NoReturn
+from typing import Any
+
+import flint
 
 from derive.model.isolating import leaves
 from derive.notation.plain import plain
 from derive.steps.verifier import VerificationError
 from numeric.arithmetic import balls
-from numeric.arithmetic.walker import Test, Walker
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
@@ -19,9 +21,11 @@ from numeric.expression.numerals import grid, number
 from numeric.expression.shapes import shape
 from numeric.expression.tree import Expr
 from numeric.two_routes import Disagreement, Routes
-from numeric.witness import Evaluator, Unsupported, World
+from numeric.witness import Evaluator, World
+from numeric.witness.single_numbers import IN_BALLS
 
 _MOST_EXTRA_DIGITS = 14
+_TEN = flint.arb(10)
 
 
 def printed(values: Any, digits: int) -> Expr:
@@ -47,8 +51,10 @@ def _closed_leaves(formula: Expr) -> list[Expr]:
 
 
 def with_leaves(formula: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    if not _closed_leaves(formula):
+        return formula
     if _is_whole(formula):
-        return change(formula) if closed_leaves(formula) else formula
+        return change(formula)
     if isinstance(formula, tree.Group) and _is_whole(formula.inner) and shape(formula) != tree.SCALAR:
         return with_leaves(formula.inner, change)
     return formula.map(lambda child: with_leaves(child, change))
@@ -112,19 +118,18 @@ class Calculator:
         return None
 
 
-class _Retyping(Walker):
-    """A line of single numbers, in balls. It spares nearly every line the evaluator's arrays."""
+def _retyped(line: Expr) -> balls.Ball:
+    """It raises `KeyError` for a line with more than arithmetic on single numbers."""
+    if isinstance(line, tree.Num):
+        return _typed(line)[0]
+    operation = IN_BALLS[line.name if isinstance(line, tree.Call) else type(line)]
+    return operation(*map(_retyped, line.children))
 
-    constant, power = staticmethod(balls.ball), staticmethod(balls.power)
 
-    def apply(self, name: str, value: balls.Ball) -> balls.Ball:
-        return balls.apply(name, value)
-
-    def indicator(self, test: Test, gap: balls.Ball) -> NoReturn:
-        raise Unsupported
-
-    def other(self, expr: Expr) -> NoReturn:
-        raise Unsupported
+@lru_cache(maxsize=200)
+def _typed(digits: tree.Num) -> tuple[balls.Ball, int]:
+    """Its value, and the power of ten of its last digit."""
+    return flint.arb(digits.text), int(Decimal(digits.text).as_tuple().exponent)
 
 
 @lru_cache(maxsize=500)
@@ -133,8 +138,8 @@ def _is_retyped_as(line: Expr, result: Expr) -> bool:
     entries = result.children if isinstance(result, tree.Grid) else (result,)
     with balls.precise():
         try:
-            values = [_Retyping().of(line)]
-        except Unsupported:
+            values = [_retyped(line)]
+        except KeyError:
             values = list(Evaluator(World()).evaluate(line).data.flat)
         return all(
             value.is_finite() and _rounds_to(value, x) for value, x in zip(values, entries, strict=True)
@@ -144,6 +149,7 @@ def _is_retyped_as(line: Expr, result: Expr) -> bool:
 def _rounds_to(value: balls.Ball, entry: Expr) -> bool:
     shown, value = (entry.operand, -value) if isinstance(entry, tree.Neg) else (entry, value)
     assert isinstance(shown, tree.Num)
+    printed, place = _typed(shown)
+    gap = abs(value - printed)
     # A short result, such as 3, must come out to at least four digits.
-    slack = min(shown.last_place / 2, shown.value / 2000)
-    return not abs(value - balls.ball(shown.value)) > balls.ball(slack)
+    return not (2 * gap > _TEN**place or 2000 * gap > printed)

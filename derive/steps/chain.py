@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from derive.document import Status
@@ -55,13 +55,17 @@ class Chain:
     current: Expr
     position: int
     is_started: bool = False
+    key: object = field(default_factory=object)
+    """What its entries know it by."""
 
     def append(self, right: Expr, reason: Reason, status: Status, **details: Any) -> Entry:
         # Another line may have come between, and then "=" alone would continue the wrong one.
         continues = self.is_started and self.work.ends_with(self.current)
         left = self.current if continues else self.left
-        entry = self.work.line(equal(left, right), reason, status, continues=continues, **details)
-        entry.chain, self.current, self.is_started = self, right, True
+        entry = self.work.line(
+            tree.Relation(left, "=", right), reason, status, continues=continues, **details
+        )
+        entry.chain, self.current, self.is_started = self.key, right, True
         return entry
 
     def to(self, right: tree.Operand, reason: Reason) -> Chain:

@@ -1,7 +1,6 @@
 """The part of a solution on which some of its answers depend, found by walking its graph."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Literal, NamedTuple
 
 from derive.document import Block, Display, Heading, Paragraph, Step, Table, Text
@@ -143,6 +142,8 @@ class Excerpt:
             if isinstance(whole.content, Heading) and self._detail == "full" and OPENING not in whole.names:
                 last = None
                 yield whole
+            if owners.keys().isdisjoint(parts):
+                continue
             chosen = [(owners[x], x) for x in parts if x in owners and _is_shown(x, owners[x], kept)]
             if not chosen:
                 continue
@@ -156,23 +157,23 @@ class Excerpt:
                 contents = [step := self._step(node, _place(node, first.content), kept[node], node is last)]
                 is_parted &= not step.continues
             for content in contents:
-                yield replace(whole, content=content, starts_display=is_parted and self._detail != "answer")
+                yield whole.but(content=content, starts_display=is_parted and self._detail != "answer")
                 last, is_parted = node, False
 
     def _step(self, node: Node, at: int, quotation: Text | None, follows_on: bool) -> Step:
         step = node.steps[at]
         if quotation is _DEFINITION:
-            return replace(step, boxed=False)
+            return step.but(boxed=False)
         is_boxed = node in self._boxed and at == len(node.steps) - 1
         if quotation is not None and node.equation:
             reason = quotation or (("the result",) if len(node.steps) > 1 else step.reason)
-            return replace(step, statement=node.equation, reason=reason, continues=False, boxed=is_boxed)
+            return step.but(statement=node.equation, reason=reason, continues=False, boxed=is_boxed)
         if not at and step.reason == ABOVE and not any(x in self._kept for x in node.algebra_from):
-            step = replace(step, reason=_STANDARD)
+            step = step.but(reason=_STANDARD)
         if at and follows_on and node.equation and not step.continues and not node.entries[0].shows:
             joined = tree.equal(node.steps[at - 1].statement.children[1], step.statement.children[1])
-            step = replace(step, statement=joined, continues=True)
-        return replace(step, boxed=is_boxed)
+            step = step.but(statement=joined, continues=True)
+        return step if step.boxed == is_boxed else step.but(boxed=is_boxed)
 
 
 def _place(node: Node, step: Step) -> int:
@@ -189,4 +190,4 @@ def _relisted(values: Sequence[tuple[Text, Step]]) -> Iterator[Step]:
     for reason in dict.fromkeys(reason for reason, _ in values):
         first, *others = own = [step for why, step in values if why == reason]
         listing = tree.Listing(tuple(step.statement for step in own))
-        yield replace(first, statement=listing if others else first.statement, reason=reason)
+        yield first.but(statement=listing if others else first.statement, reason=reason)

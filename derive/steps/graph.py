@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import isclose
 from typing import Any
 
-from derive.document import Block, Bullets, Heading, Inline, Paragraph, Step
+from derive.document import Block, Bullets, Heading, Inline, Paragraph, Record, Step
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import NOT_DETERMINED
@@ -22,18 +22,21 @@ ASSUMPTIONS = "assumptions"
 
 
 @dataclass(eq=False)
-class Entry:
+class Entry(Record):
     """A line or a block, with what the page knew when it was written."""
 
     content: Step | Block
     names: frozenset[str] = frozenset()
     """The answers that it belongs to."""
+    quotes: tuple[Expr, ...] = ()
+    """The earlier equations that its algebra uses, each whole or by its left side."""
+    starts_display: bool = False
+    test: int | None = None
+    """The hypothesis test that it is part of. A test is shown whole or not at all."""
     chain: object = None
     """The same for all the lines of one chain."""
     shows: Relation | None = None
     """The result of a derivation that takes several chains."""
-    quotes: tuple[Expr, ...] = ()
-    """The earlier equations that its algebra uses, each whole or by its left side."""
     figures: tuple[Expr, ...] = ()
     """The quantities whose numbers it uses."""
     supplies: tuple[Expr, ...] = ()
@@ -46,11 +49,8 @@ class Entry:
     """Its number was given, or found before by another formula."""
     is_choice: bool = False
     """It gives symbols the user's values, which hold until the next such line."""
-    test: int | None = None
-    """The hypothesis test that it is part of. A test is shown whole or not at all."""
     missing: InputError | None = None
     """Why the given figures leave it without a number."""
-    starts_display: bool = False
 
     def gives(self, quantity: Expr) -> bool:
         """Whether it is an equation with this on its left."""
@@ -58,37 +58,40 @@ class Entry:
         return _is_equation(statement) and statement.children[0] == quantity
 
 
-@dataclass(eq=False)
 class Node:
     """A chain of steps, one value of a line that lists several, or a block."""
 
-    entries: list[Entry]
-    numbers_from: list[Node] = field(default_factory=list)
-    algebra_from: list[Node] = field(default_factory=list)
-    meanings: dict[Expr, Node] = field(default_factory=dict)
-    """For each symbol in it, the definition or the paragraph that introduced it."""
-    lead: Node | None = None
-    """The paragraph that introduces it."""
-    remarks: list[Node] = field(default_factory=list)
-    """The prose that concludes it."""
-
-    @cached_property
-    def steps(self) -> list[Step]:
-        return [x.content for x in self.entries if isinstance(x.content, Step)]
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(name for entry in self.entries for name in entry.names)
-
-    @cached_property
-    def equation(self) -> Relation | None:
+    def __init__(self, entries: list[Entry]) -> None:
+        self.entries = entries
+        self.steps: list[Step] = []
+        self.names = entries[0].names
+        self.figures: tuple[Expr, ...] = ()
+        self.quotes: tuple[Expr, ...] = ()
+        self.test: int | None = None
+        self.missing: InputError | None = None
+        self.is_numeric = self.has_assumptions = False
+        for entry in entries:
+            if isinstance(step := entry.content, Step):
+                self.steps.append(step)
+                self.is_numeric |= step.status == "computed"
+                self.has_assumptions |= bool(step.assumptions)
+            self.names |= entry.names
+            self.figures += entry.figures
+            self.quotes += entry.quotes
+            self.test = entry.test if self.test is None else self.test
+            self.missing = self.missing or entry.missing
+        self.equation = entries[-1].shows or _from_end_to_end(self.steps)
         """Its first member = its last, if it is a chain of equalities."""
-        if shown := self.entries[-1].shows:
-            return shown
-        first = self.steps[0] if self.steps else None
-        if first is None or first.label is not None or not _is_equation(first.statement):
-            return None
-        return tree.equal(first.statement.children[0], self.steps[-1].statement.children[1])
+        self.subjects = [self.equation.left] if self.equation else _listed_subjects(self.steps)
+        """What it gives a formula or a value."""
+        self.numbers_from: list[Node] = []
+        self.algebra_from: list[Node] = []
+        self.meanings: Mapping[Expr, Node] = {}
+        """For each symbol so far, the definition or the paragraph that introduced it."""
+        self.lead: Node | None = None
+        """The paragraph that introduces it."""
+        self.remarks: list[Node] = []
+        """The prose that concludes it."""
 
     @cached_property
     def symbols(self) -> list[Sym]:
@@ -98,24 +101,12 @@ class Node:
         return symbols_in(*(step.statement for step in self.steps))
 
     @property
-    def is_numeric(self) -> bool:
-        return any(step.status == "computed" for step in self.steps)
-
-    @property
     def is_algebra(self) -> bool:
         return bool(self.steps) and not (self.is_numeric or self.entries[0].is_choice)
 
     @property
     def is_plain_value(self) -> bool:
         return len(self.steps) == 1 and self.is_numeric and not self.entries[0].figures
-
-    @property
-    def test(self) -> int | None:
-        return next((x.test for x in self.entries if x.test is not None), None)
-
-    @property
-    def missing(self) -> InputError | None:
-        return next((x.missing for x in self.entries if x.missing), None)
 
     @property
     def is_unfounded(self) -> bool:
@@ -194,32 +185,32 @@ def _listed_apart(entry: Entry) -> list[Entry]:
     if len(step.statement.items) != len(entry.values):
         return [entry]
     pairs = zip(step.statement.items, entry.values, strict=True)
-    return [replace(entry, content=replace(step, statement=x), values=(value,)) for x, value in pairs]
+    return [entry.but(content=step.but(statement=x), values=(value,)) for x, value in pairs]
 
 
 def _gathered(entries: Iterable[Entry]) -> list[Node]:
-    nodes: dict[object, Node] = {}
+    chains: dict[object, list[Entry]] = {}
     key: object = None
     for entry in entries:
         if not (isinstance(entry.content, Step) and entry.content.continues):
             key = entry.chain or entry
-        nodes[key] = node = nodes.pop(key, None) or Node([])
-        node.entries.append(entry)
-    return list(nodes.values())
+        chains[key] = [*chains.pop(key, ()), entry]
+    return list(map(Node, chains.values()))
 
 
 def _family(expr: Expr) -> Expr:
     return expr.family if isinstance(expr, Sym) else expr
 
 
-def _subjects(node: Node) -> Iterator[Expr]:
-    """What it gives a formula or a value."""
-    if node.equation:
-        yield node.equation.left
-    elif (
-        node.steps and node.steps[0].label is None and isinstance(x := node.steps[0].statement, tree.Listing)
-    ):
-        yield from (item.children[0] for item in x.items if _is_equation(item))
+def _from_end_to_end(steps: Sequence[Step]) -> Relation | None:
+    if not steps or steps[0].label is not None or not _is_equation(first := steps[0].statement):
+        return None
+    return Relation(first.children[0], "=", steps[-1].statement.children[1])
+
+
+def _listed_subjects(steps: Sequence[Step]) -> list[Expr]:
+    is_listing = steps and steps[0].label is None and isinstance(steps[0].statement, tree.Listing)
+    return [x.children[0] for x in steps[0].statement.children if _is_equation(x)] if is_listing else []
 
 
 def symbols_in(*formulas: Expr) -> list[Sym]:
@@ -238,43 +229,43 @@ def _link_numbers(nodes: Sequence[Node]) -> None:
     numbers: dict[Expr, Node] = {}
     choice: list[Node] = []
     for node in nodes:
-        subjects, is_repeat = list(_subjects(node)), node.entries[-1].is_repeat
-        figures = (x for entry in node.entries for x in entry.figures if is_repeat or x not in subjects)
-        node.numbers_from = [numbers[x] for x in figures if x in numbers] + choice * node.is_numeric
-        if (node.is_numeric or node.missing) and not is_repeat:
-            numbers.update(dict.fromkeys(subjects, node))
-        numbers.update(dict.fromkeys(node.entries[0].supplies, node))
-        choice = [node] if node.entries[0].is_choice else choice
+        first, is_repeat = node.entries[0], node.entries[-1].is_repeat
+        if node.figures or node.is_numeric:
+            used = [
+                numbers[x] for x in node.figures if x in numbers and (is_repeat or x not in node.subjects)
+            ]
+            node.numbers_from = used + choice * node.is_numeric
+        for quantity in node.subjects if (node.is_numeric or node.missing) and not is_repeat else ():
+            numbers[quantity] = node
+        for quantity in first.supplies:
+            numbers[quantity] = node
+        choice = [node] if first.is_choice else choice
 
 
 def _link_algebra(nodes: Sequence[Node]) -> None:
     """A step rests on the chains that end in what it quotes, and a formula for a number on its derivation."""
-    shown: dict[Expr, Node] = {}
+    shown: dict[Expr | None, Node] = {}
     assumptions = [node for node in nodes if ASSUMPTIONS in node.names]
     for node in nodes:
-        quoted = [x for entry in node.entries for x in entry.quotes]
-        subjects = list(_subjects(node))
+        quoted = node.quotes
         if node.is_numeric or (node.steps and node.steps[0].reason == ABOVE):
-            errors = (x for x in subjects if isinstance(x, tree.Call) and x.name in ("s", "s2"))
-            quoted += [*subjects, *(tree.Variance(x.arguments[0]) for x in errors)]
-        node.algebra_from = [shown[x] for x in quoted if x in shown]
-        node.algebra_from += assumptions if any(step.assumptions for step in node.steps) else []
-        if not node.is_numeric:
-            own = [*subjects, *([node.equation] if node.equation else [])]
-            shown.update(dict.fromkeys(own, node))
+            errors = [x for x in node.subjects if isinstance(x, tree.Call) and x.name in ("s", "s2")]
+            quoted += (*node.subjects, *[tree.Variance(x.arguments[0]) for x in errors])
+        node.algebra_from = [shown[x] for x in quoted if x in shown] + assumptions * node.has_assumptions
+        for own in () if node.is_numeric else (*node.subjects, node.equation):
+            shown[own] = node
 
 
 def _link_meanings(nodes: Sequence[Node]) -> None:
     """A symbol has the meaning of its latest definition, or else of the paragraph that first names it."""
     meanings: dict[Expr, Node] = {}
-    seen: set[Sym] = set()
-    for node in nodes:
-        node.meanings = {x: meanings[x] for x in node.symbols if x in meanings}
-        if not node.steps:
-            meanings.update((x, node) for x in node.entries[0].new_symbols if x not in seen)
-        elif node.equation and node.steps[0].status == "definition" and not node.entries[0].is_choice:
-            meanings.update(dict.fromkeys((_family(node.equation.left), *node.entries[0].new_symbols), node))
-        seen.update(node.symbols)
+    for at, node in enumerate(nodes):
+        node.meanings, first = meanings, node.entries[0]
+        if not node.steps and first.new_symbols:
+            unseen = [x for x in first.new_symbols if not any(x in other.symbols for other in nodes[:at])]
+            meanings = meanings | dict.fromkeys(unseen, node)
+        elif node.steps and node.equation and node.steps[0].status == "definition" and not first.is_choice:
+            meanings = meanings | dict.fromkeys((_family(node.equation.left), *first.new_symbols), node)
 
 
 def _attach_prose(nodes: Sequence[Node]) -> None:

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import replace
 from itertools import count
 from typing import Any
 
 from derive.document import Block, Display, Heading, Inline, Paragraph, Status, Step, Table, Text, text
-from derive.prover.prover import conditions
 from derive.steps.graph import Entry, Graph
 from numeric.errors import InputError
 from numeric.expression.tree import Expr, equal
@@ -39,7 +37,7 @@ class Page:
         self._section_names: frozenset[str] = frozenset()
         self._names: frozenset[str] = frozenset()
         self._tests, self._is_in_test = 0, False
-        self._quotes: list[Expr] = []
+        self._quotes: tuple[Expr, ...] = ()
         self._consulted: dict[Expr, Any] = {}
         """The numbers that have been looked up since the last entry, for a sentence or a table."""
         self._lacking: InputError | None = None
@@ -47,14 +45,14 @@ class Page:
 
     def add(self, block: Block) -> None:
         figures, values = tuple(self._consulted), tuple(self._consulted.values())
-        self._append(block, figures=figures, values=values, missing=self._lacking)
+        lacking, entry = self._lacking, self._append(block)
+        entry.figures, entry.values, entry.missing = figures, values, lacking
 
-    def _append(self, content: Step | Block, **details: Any) -> Entry:
-        names = self._names or self._section_names
-        entry = Entry(content, names, quotes=tuple(self._quotes), starts_display=self._is_parted, **details)
-        entry.test = self._tests if self._is_in_test else None
+    def _append(self, content: Step | Block) -> Entry:
+        test = self._tests if self._is_in_test else None
+        entry = Entry(content, self._names or self._section_names, self._quotes, self._is_parted, test)
         self._entries.append(entry)
-        self._is_parted, self._quotes, self._consulted, self._lacking = False, [], {}, None
+        self._is_parted, self._quotes, self._consulted, self._lacking = False, (), {}, None
         return entry
 
     def new_display(self) -> None:
@@ -78,8 +76,7 @@ class Page:
     def line(self, statement: Expr, reason: Reason, status: Status, **details: Any) -> Entry:
         """Add a line as it is. Topics use the verifying methods of `Work`, never this one."""
         _watcher.get()(statement)
-        step = Step(statement, as_text(reason), status, conditions=conditions(statement), **details)
-        return self._append(step)
+        return self._append(Step(statement, as_text(reason), status, **details))
 
     # What belongs to which answer
 
@@ -165,7 +162,7 @@ class Page:
 
     def box(self) -> None:
         if isinstance(last := self._entries[-1].content, Step):
-            self._entries[-1].content = replace(last, boxed=True)
+            self._entries[-1].content = last.but(boxed=True)
 
     @property
     def graph(self) -> Graph:
@@ -193,6 +190,6 @@ def numbered(blocks: Iterable[Block]) -> list[Block]:
     """Headings as "Step 1", which tells `derive check` that they divide one problem, not several."""
     numbers = count(1)
     return [
-        replace(x, text=text("Step {}. {}", next(numbers), x.text)) if isinstance(x, Heading) else x
+        x.but(text=("Step ", str(next(numbers)), ". ", *x.text)) if isinstance(x, Heading) else x
         for x in blocks
     ]

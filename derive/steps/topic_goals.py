@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from derive.document import Text, text
 from derive.model.design import Design
@@ -24,8 +25,7 @@ LEAP = "leap"
 """The rule of a step for which the search found no derivation."""
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(NamedTuple):
     """An equation that a page has shown, and what a later step calls it."""
 
     left: Expr

@@ -49,7 +49,7 @@ class Verifier:
 
     def verify(self, scope: Scope, equation: Relation) -> None:
         verified = self.setting.verified
-        if verified is not None and (scope, equation) in verified:
+        if verified is not None and (scope, equation) in verified.equations:
             return
         if not self.proves(scope, equation):
             raise VerificationError(f"no proof of {plain(equation)}")
@@ -60,7 +60,7 @@ class Verifier:
         if outcome != "agree":
             raise VerificationError(f"the data do not confirm {plain(equation)}")
         if verified is not None:
-            verified.add((scope, equation))
+            verified.equations.add((scope, equation))
 
     def assumptions(self, equation: Relation) -> tuple[str, ...]:
         if not _has_moment(equation):

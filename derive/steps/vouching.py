@@ -20,7 +20,7 @@ _justifier = lru_cache(maxsize=64)(Justifier)
 def vouch(verifier: Verifier, scope: Scope, step: Inference) -> None:
     """The prover must show the step from what its reason names, and the data must agree."""
     statement, verified = step.statement, verifier.setting.verified
-    if verified is not None and (scope, statement) in verified:
+    if verified is not None and (scope, statement) in verified.equations:
         return
     granted = [x for x in step.facts if x.is_given or verifier.proves(scope, x.equation)]
     if step.evidence:
@@ -44,7 +44,7 @@ def vouch(verifier: Verifier, scope: Scope, step: Inference) -> None:
     if not is_confirmed:
         raise VerificationError(f"the data do not confirm {plain(statement)}")
     if verified is not None:
-        verified.add((scope, statement))
+        verified.equations.add((scope, statement))
 
 
 def vouch_for_all(verifier: Verifier, derivation: Derivation) -> None:

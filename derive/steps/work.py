@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import nan
-from typing import Any, cast
+from operator import attrgetter
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 import numpy as np
 
@@ -17,7 +20,7 @@ from derive.model.hypothesis import Hypothesis
 from derive.model.problem import fit
 from derive.model.regression import Regression
 from derive.model.setting import Setting
-from derive.model.symbols import NULL, SIGMA, SIGMA2, with_mean
+from derive.model.symbols import NULL, SIGMA, SIGMA2, N, P, with_mean
 from derive.notation.plain import plain
 from derive.rules.derivation import Derivation, Inference
 from derive.scope.facts import Equation, Fact, Solved
@@ -38,6 +41,37 @@ from numeric.expression.tree import Definition, Expr, Relation, Sym, equal
 _ALWAYS_KNOWN = (*map(Sym, "npiFt"), SIGMA, SIGMA2, NULL)
 UNDETERMINED = cast(Fraction, nan)
 """The value of what the given figures do not determine, where it may not have been asked for."""
+_STATE = [
+    "scope",
+    "_results",
+    "_is_elsewhere",
+    "_is_parted",
+    "_section_names",
+    "_names",
+    "_tests",
+    "_is_in_test",
+    "_quotes",
+]
+"""All of a `Work` that its next lines of algebra depend on, and all that they change."""
+_state = attrgetter(*_STATE)
+_defining = lru_cache(maxsize=500)(Scope.defining)
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+
+def once(
+    passage: Callable[Concatenate[Work, Arguments], Outcome],
+) -> Callable[Concatenate[Work, Arguments], Outcome]:
+    """For a function that writes only algebra: an exam runs it once, and copies its lines after that.
+
+    Its other arguments must be hashable. It sees neither the numbers nor `ask`, and must return no chain.
+    """
+
+    def copied(work: Work, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Outcome:
+        name = passage, arguments, *named.items()
+        return work._copy_passage(lambda draft: passage(draft, *arguments, **named), name)
+
+    return copied
 
 
 class Work(Worksheet):
@@ -46,7 +80,8 @@ class Work(Worksheet):
         self.setting, self.scope = setting, setting.scope
         self.verifier = Verifier(setting)
         self._calculator = Calculator(setting.routes) if setting.routes else None
-        self._results: list[Result] = []
+        self.has_numbers = setting.routes is not None
+        self._results: tuple[Result, ...] = ()
         self._is_elsewhere = False
         self._checked_elsewhere: dict[Expr, str] = {}
         """For each line that another setting verified, the closing line's words for that."""
@@ -62,15 +97,34 @@ class Work(Worksheet):
 
     def declare(self, *definitions: Definition) -> None:
         """Give symbols a meaning without printing it."""
-        self._enter(self.scope.defining(*definitions))
+        self._enter(_defining(self.scope, *definitions))
 
     def assume(self, *facts: Fact) -> None:
         self._enter(self.scope.adding(*facts))
 
     def _enter(self, scope: Scope) -> None:
         self.scope = scope
-        if self.verifier.setting.routes and self.setting.given is None:
+        if self.has_data and not self._is_elsewhere:
             self.calculator.routes.use(scope.definitions)
+
+    def _copy_passage(self, passage: Callable[[Work], Outcome], name: object) -> Outcome:
+        """It is written on a blank page that has no numbers, so no version's figures can get into it."""
+        cache, key = (
+            self.setting.verified,
+            (name, self.setting.course, self.has_numbers, self.position, _state(self)),
+        )
+        passages = cache.passages if cache and not (self._consulted or self._lacking) else {}
+        if (found := passages.get(key)) is None:
+            draft = copy(self)
+            draft.setting = replace(self.setting, routes=None, given=None, asked=())
+            draft._entries, draft._calculator = [], None
+            found = passages[key] = passage(draft), draft._entries, _state(draft)
+        outcome, entries, state = found
+        self._entries += [entry.but() for entry in entries]
+        self._consulted, self._lacking = {}, None
+        vars(self).update(zip(_STATE, state, strict=True))
+        self._enter(self.scope)
+        return cast(Outcome, outcome)
 
     # Algebra
 
@@ -114,7 +168,7 @@ class Work(Worksheet):
 
     def remember(self, left: Expr, right: Expr, name: Reason = "") -> None:
         """Let later derivations quote an equation that the page has shown, by this name or as its formula."""
-        self._results.append(Result(left, right, as_text(name) or text("{}", equal(left, right))))
+        self._results += (Result(left, right, as_text(name) or (equal(left, right),)),)
 
     def recall(self, left: Expr, right: tree.Operand, name: Reason) -> Chain:
         """State a standard result that another topic derives, so that later steps may quote it."""
@@ -126,7 +180,7 @@ class Work(Worksheet):
             self.declare(*with_mean(Definition(symbol, body)))
         else:
             self.verify(equal(symbol, body))
-        self._results.append(Result(symbol, body, (), is_definition=True))
+        self._results += (Result(symbol, body, (), is_definition=True),)
         chain = self._defining(symbol, body, reason)
         if is_new and not self._is_elsewhere:
             self._entries[-1].new_symbols = tuple(
@@ -141,7 +195,7 @@ class Work(Worksheet):
 
     def _defining(self, left: Expr, right: Expr, reason: Reason) -> Chain:
         chain = Chain(self, left, right, self.position, is_started=True)
-        self.line(equal(left, right), reason, "definition").chain = chain
+        self.line(equal(left, right), reason, "definition").chain = chain.key
         return chain
 
     def suppose(self, statement: Expr, reason: Reason, label: Expr | None = None) -> None:
@@ -159,7 +213,7 @@ class Work(Worksheet):
     @contextmanager
     def aside(self) -> Iterator[None]:
         """What the block defines, assumes and shows is forgotten after it."""
-        scope, results = self.scope, list(self._results)
+        scope, results = self.scope, self._results
         try:
             yield
         finally:
@@ -170,7 +224,7 @@ class Work(Worksheet):
     def elsewhere(self, setting: Setting) -> Iterator[None]:
         """Within the block, algebra is verified in another setting. It has no numbers."""
         outside = self.setting, self.scope, self.verifier, self._results
-        self.setting, self.scope, self.verifier, self._results = setting, setting.scope, Verifier(setting), []
+        self.setting, self.scope, self.verifier, self._results = setting, setting.scope, Verifier(setting), ()
         self._is_elsewhere, start = True, self.position
         try:
             yield
@@ -187,12 +241,8 @@ class Work(Worksheet):
     # Numbers
 
     @property
-    def has_numbers(self) -> bool:
-        return self._calculator is not None
-
-    @property
     def has_data(self) -> bool:
-        return self.has_numbers and self.setting.given is None
+        return self._calculator is not None and self.setting.given is None
 
     @property
     def calculator(self) -> Calculator:
@@ -202,7 +252,7 @@ class Work(Worksheet):
     def knows(self, *exprs: Expr) -> bool:
         """Whether the data or the given figures determine all of these."""
         if self.setting.given is None:
-            return self.has_numbers
+            return self.has_data
         return all(self._route(leaf) is not None for expr in exprs for leaf in _figures(expr))
 
     def is_zero(self, quantity: Expr) -> bool:
@@ -351,7 +401,7 @@ class Work(Worksheet):
             return False
         if not chain.is_started:
             chain.append(NOT_DETERMINED, "from the given figures", "definition")
-        entry = next(x for x in reversed(self._entries) if x.chain is chain)
+        entry = next(x for x in reversed(self._entries) if x.chain is chain.key)
         entry.figures, entry.missing = _figures(formula), error
         return True
 
@@ -371,6 +421,8 @@ class Work(Worksheet):
     def _obtain(self, quantities: Iterable[Expr], position: int) -> None:
         """Print, before the line at `position`, whichever of these have not yet been seen."""
         unseen = [x for x in quantities if x not in self._shown and not _is_looked_up(x)]
+        if not unseen:
+            return
         with self.inserting(position):
             if given := self.setting.given:
                 for quantity in unseen:
@@ -378,7 +430,7 @@ class Work(Worksheet):
                         raise given.missing(quantity, plain(quantity))
                     if quantity not in self._shown:
                         self.formula(quantity, formula, "from the given figures").evaluate()
-            elif unseen := [x for x in unseen if x not in (Sym("n"), Sym("p"))]:
+            elif unseen := [x for x in unseen if x not in (N, P)]:
                 scalars = sorted((x for x in unseen if shape(x) == tree.SCALAR), key=plain)
                 for group in filter(None, [scalars, *([x] for x in unseen if x not in scalars)]):
                     self.show(*group)
@@ -400,7 +452,7 @@ class Work(Worksheet):
             calculator.routes.settle(left, formula, second)
         self._shown.add(left)
         result = printed(value, digits)
-        is_bare = closed_leaves(formula) in ([formula], [Sym("n")])
+        is_bare = closed_leaves(formula) in ([formula], [N])
         numbers = None if is_bare else calculator.substitution(formula, result, digits)
         if numbers is not None and numbers not in (result, chain.current):
             chain.append(numbers, "put in the numbers", "computed")

@@ -13,7 +13,7 @@ from derive.model.subset_fits import column_name, error_sum, extra_sum, named_su
 from derive.rules.moves import multiplied_through, square_expanded, without_zeros, worked_out
 from derive.steps.chain import Chain
 from derive.steps.page import Cell
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import combination
 from derive.topics.common import decision, main_effects, partition
 from derive.topics.common.findings import Phrases, aside, where
@@ -134,7 +134,9 @@ def _what_a_term_adds(work: Work, model: Model, last: Addition) -> None:
         beside = ", beside its intercept" * bool(model.intercept)
         work.say("The brackets list the columns of a fit{}: {}.", beside, names)
     if partition.is_pair(model) and len(last.added) == 1:
-        _by_sums(work, model)
+        partition.state_pair(work, model)
+        # Given figures go into its formulas as they come.
+        (_by_sums if work.setting.given else once(_by_sums))(work, model)
     elif model.is_simple:
         (x,) = name_predictors(work, model)
         work.define(s.S_XX, cross_sum(x, x), "definition")
@@ -145,7 +147,6 @@ def _what_a_term_adds(work: Work, model: Model, last: Addition) -> None:
 
 
 def _by_sums(work: Work, model: Model) -> None:
-    partition.state_pair(work, model)
     labels, slopes = slope_labels(model), [p.estimate for p in model.slopes]
     products = [s.corrected(label, "y") for label in labels]
     for label, product in zip(labels, products, strict=True):

@@ -10,7 +10,7 @@ from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.rules.moves import collect, distribute_sums, multiplied_through
 from derive.steps.equations import Equation, solve_for, stated
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import tidy
 from derive.topics.common import by_hand, criterion, fitted_equation
 from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_matrices
@@ -44,6 +44,7 @@ def _scalar_equations(work: Work, model: Model, regressors: list[Expr]) -> list[
     return equations
 
 
+@once
 def _solve_by_sums(work: Work, model: Model) -> dict[Sym, Expr]:
     """Returns each estimate's formula, in an order in which they can be evaluated."""
     is_named = model.intercept or model.has_long_regressor
@@ -114,6 +115,7 @@ def _name_estimator(work: Work, estimate: Sym) -> None:
     work.mark(*(f"{name}.{estimate.name}{estimate.label}" for name in criterion.estimator_names(work)))
 
 
+@once
 def _solve_by_matrices(work: Work, model: Model) -> dict[Sym, Expr]:
     """No estimate gets a formula of its own."""
     if model.p <= criterion.MOST_SCALAR_EQUATIONS and not model.has_long_regressor:

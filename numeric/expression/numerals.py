@@ -23,27 +23,37 @@ def _rounded(value: Fraction, digits: int) -> Decimal:
 
 def number(value: Fraction | float, digits: int = DIGITS) -> Expr:
     """At least `digits` significant digits, and two decimals if they fit. A short decimal is exact."""
-    if isinstance(value, float) and value != value:
-        return NOT_DETERMINED
-    # A fraction is slow to hash, and its two integers are not.
-    return _number(
-        *(value if isinstance(value, Fraction | float) else Fraction(value)).as_integer_ratio(), digits
+    return _node(words(value, digits))
+
+
+@lru_cache(maxsize=2_000)
+def _node(text: str) -> Expr:
+    return (
+        NOT_DETERMINED if text == NOT_DETERMINED.text else Neg(Num(text[1:])) if text[0] == "−" else Num(text)
     )
 
 
-@lru_cache(maxsize=4_000)
-def _number(above: int, below: int, digits: int) -> Expr:
+def words(value: Fraction | Decimal | float, digits: int = DIGITS) -> str:
+    """The number for running text."""
+    if isinstance(value, float) and value != value:
+        return NOT_DETERMINED.text
+    # A fraction is slow to hash, and its two integers are not.
+    return _words(
+        *(value if hasattr(value, "as_integer_ratio") else Fraction(value)).as_integer_ratio(), digits
+    )
+
+
+@lru_cache(maxsize=1_000)
+def _words(above: int, below: int, digits: int) -> str:
     if above <= 0:
-        return Neg(_number(-int(above), below, digits)) if above else Num("0")
+        return "−" + _words(-int(above), below, digits) if above else "0"
     ratio = Decimal(int(above)), Decimal(int(below))
     magnitude = _context(30).divide(*ratio).adjusted()
     kept = max(digits, min(magnitude + digits - 1, digits + 4), magnitude + 1 if magnitude < 12 else 0)
     short = _context(kept + 1).divide(*ratio)
     is_exact = short.as_integer_ratio() == (above, below)
     shown = short.normalize(_context(kept + 1)) if is_exact else _context(kept).divide(*ratio)
-    if -5 < magnitude < 12:
-        return Num(f"{shown:f}")
-    return Num(f"{shown:e}".replace("e+", "e"))
+    return f"{shown:f}" if -5 < magnitude < 12 else f"{shown:e}".replace("e+", "e")
 
 
 def exactly(value: Fraction) -> Expr:
@@ -57,10 +67,3 @@ def exactly(value: Fraction) -> Expr:
 
 def grid(rows: Iterable[Iterable[Fraction | float]], digits: int = DIGITS) -> Grid:
     return Grid(tuple(tuple(number(value, digits) for value in row) for row in rows))
-
-
-def words(value: Fraction | float, digits: int = DIGITS) -> str:
-    """The number for running text."""
-    shown = number(-value if value < 0 else value, digits)
-    assert isinstance(shown, Num | Words)
-    return ("−" if value < 0 else "") + shown.text

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property, partial
-from operator import is_
+from functools import cached_property
 from threading import RLock
 from typing import Any, ClassVar, Literal, Self, TypeVar, dataclass_transform
 from weakref import ref
@@ -29,6 +28,17 @@ _recent: deque[Expr] = deque(maxlen=30_000)
 """Keeps alive the nodes that are made again and again, with all that they have cached."""
 
 
+class _Entry(ref[Any]):
+    """A node's entry among the living, which goes when the node does."""
+
+    __slots__ = ("place",)
+    place: tuple[dict[Any, Any], object]
+
+    def remove(self) -> None:
+        living, fields = self.place
+        living.pop(fields, None)
+
+
 class Expr:
     """A node. Equality is structural: `a + b` and `b + a` differ.
 
@@ -38,12 +48,14 @@ class Expr:
 
     __match_args__: tuple[str, ...] = ()
     _fields: tuple[Any, ...]
+    children: tuple[Expr, ...]
+    _arity: ClassVar[int]
     _defaults: ClassVar[dict[str, Any]]
     _living: ClassVar[dict[tuple[Any, ...], Callable[[], Any]]]
     """A weak reference to each node of this class, by its fields."""
 
     def __new__(cls, *fields: Any, **named: Any) -> Self:
-        if named or len(fields) != len(cls.__match_args__):
+        if named or len(fields) != cls._arity:
             fields = cls._completed(fields, named)
         node: Self | None = cls._living.get(fields, _nothing)()
         if node is not None:
@@ -51,25 +63,23 @@ class Expr:
         with _making:
             if (node := cls._living.get(fields, _nothing)()) is None:
                 node = object.__new__(cls)
-                node.__dict__.update(zip(cls.__match_args__, fields, strict=False), _fields=fields)
-                cls._living[fields] = ref(node, partial(cls._living.pop, fields))
+                own = zip(cls.__match_args__, fields, strict=False)
+                node.__dict__.update(own, _fields=fields, children=_nodes_in(fields))
+                cls._living[fields] = entry = _Entry(node, _Entry.remove)
+                entry.place = cls._living, fields
                 _recent.append(node)
         return node
 
     @classmethod
     def _completed(cls, fields: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
-        rest = cls.__match_args__[len(fields) :]
-        fields += tuple([named.pop(name) if name in named else cls._defaults[name] for name in rest])
-        if named or len(fields) != len(cls.__match_args__):
+        for name in cls.__match_args__[len(fields) :]:
+            fields += (named.pop(name) if name in named else cls._defaults[name],)
+        if named or len(fields) != cls._arity:
             raise TypeError(f"{cls.__name__} takes {', '.join(cls.__match_args__)}")
         return fields
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), self._fields
-
-    @cached_property
-    def children(self) -> tuple[Expr, ...]:
-        return tuple(_nodes_in(self._fields))
 
     def walk(self) -> Iterator[Expr]:
         """This node and all below it, in written order."""
@@ -80,10 +90,12 @@ class Expr:
 
     def map(self, change: Callable[[Expr], Expr]) -> Expr:
         """The same node with `change` applied to each child."""
-        changed = [change(child) for child in self.children]
-        if all(map(is_, changed, self.children)):
+        children, fields = self.children, self._fields
+        if (changed := tuple([change(child) for child in children])) == children:
             return self
-        return type(self)(*_refilled(self._fields, iter(changed)))
+        if fields == children:
+            return type(self)(*changed)
+        return type(self)(changed) if fields == (children,) else type(self)(*_refilled(fields, iter(changed)))
 
     def __add__(self, other: Operand) -> Expr:
         return add([self, other])
@@ -129,15 +141,18 @@ def node_class(kind: type[Kind]) -> type[Kind]:
     """Makes a kind of node from its annotations, as `dataclass` would."""
     kind = dataclass(frozen=True, eq=False, init=False)(kind)
     kind._living, kind._defaults = {}, {x: vars(kind)[x] for x in kind.__match_args__ if x in vars(kind)}
+    kind._arity = len(kind.__match_args__)
     return kind
 
 
-def _nodes_in(fields: tuple[Any, ...]) -> Iterator[Expr]:
+def _nodes_in(fields: tuple[Any, ...]) -> tuple[Expr, ...]:
+    found: list[Expr] = []
     for field in fields:
         if isinstance(field, Expr):
-            yield field
-        elif isinstance(field, tuple):
-            yield from _nodes_in(field)
+            found.append(field)
+        elif type(field) is tuple:
+            found += _nodes_in(field)
+    return tuple(found)
 
 
 def _refilled(fields: tuple[Any, ...], nodes: Iterator[Expr]) -> tuple[Any, ...]:
@@ -195,7 +210,7 @@ class Sym(Expr):
         return Sym(self.name, self.label, indices, self.accent, self.mark, self.of, self.shape)
 
     def but(self, **changes: Any) -> Sym:
-        fields = [changes.pop(name, old) for name, old in zip(self.__match_args__, self._fields, strict=True)]
+        fields = list(map(changes.pop, self.__match_args__, self._fields))
         return Sym(*fields, **changes)
 
 
@@ -413,12 +428,16 @@ def as_expr(value: Operand) -> Expr:
 
 
 def add(terms: Iterable[Operand]) -> Expr:
-    flat = [part for term in map(as_expr, terms) for part in terms_of(term)]
+    flat: list[Expr] = []
+    for term in terms:
+        flat += term.terms if type(term) is Add else (as_expr(term),)
     return Add(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ZERO
 
 
 def multiply(factors: Iterable[Operand]) -> Expr:
-    flat = [part for factor in map(as_expr, factors) for part in factors_of(factor)]
+    flat: list[Expr] = []
+    for factor in factors:
+        flat += factor.factors if type(factor) is Mul else (as_expr(factor),)
     return Mul(tuple(flat)) if len(flat) > 1 else flat[0] if flat else ONE
 
 

@@ -6,6 +6,7 @@ NumPy promises to keep PCG64's raw bits for a given seed, but not what its `Gene
 import hashlib
 import json
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
@@ -20,8 +21,12 @@ class Stream:
     """Named by a seed and any strings. Drawing in several calls gives the same numbers as in one."""
 
     def __init__(self, seed: int, *names: str) -> None:
-        digest = hashlib.sha256(json.dumps([seed, *names]).encode()).digest()
-        self._bits = np.random.PCG64(int.from_bytes(digest, "big"))
+        self._name = [seed, *names]
+
+    @cached_property
+    def _bits(self) -> np.random.PCG64:
+        digest = hashlib.sha256(json.dumps(self._name).encode()).digest()
+        return np.random.PCG64(int.from_bytes(digest, "big"))
 
     def uniform(self, *shape: int) -> Floats:
         """Strictly between 0 and 1, so that every quantile is finite."""

@@ -21,7 +21,7 @@ from numeric.witness.world import World
 _POINTS = "~"
 """The axis of the points at which an expectation is taken."""
 _ANY_MOMENT = Sym("a moment")
-_LAWS = {"z": 0, "t": 1, "F": 2, "chi2": 1, "q": 2}
+LAWS = {"z": 0, "t": 1, "F": 2, "chi2": 1, "q": 2}
 
 
 class Evaluator(Walker):
@@ -131,7 +131,7 @@ class Evaluator(Walker):
                     return self.of_law(tail, point, *freedom)
                 if law == "t_law":
                     return self.of_law(tail, -point, *freedom)
-            case tree.Call(name, arguments) if _LAWS.get(name) == len(arguments) - 1:
+            case tree.Call(name, arguments) if LAWS.get(name) == len(arguments) - 1:
                 return self.of_law(partial(arithmetic.laws.quantile, name), *arguments)
             case tree.Call("s2", (operand,)):
                 return self.of(tree.VARIANCE_RATIO * tree.Variance(operand))

@@ -79,10 +79,7 @@ def test_markdown_has_a_line_a_step_and_no_stray_dollar():
 def test_a_continued_step_omits_its_left_side_on_the_page_but_not_in_its_record():
     a, b, c = map(t.Sym, "abc")
     first = Step(t.equal(a, b), (), "definition", label=t.Sym("H", "0"))
-    nonzero = t.Relation(b, "!=", t.ZERO)
-    second = Step(
-        t.equal(b, c), text("by {}", c), "proved", continues=True, boxed=True, conditions=(nonzero,)
-    )
+    second = Step(t.equal(b, c), text("by {}", c), "proved", continues=True, boxed=True)
     document = Document(("T",), (Display((first, second)),))
     assert "H_0\\colon a &= b \\\\\n&= \\boxed{c} \\qquad" in render(document, "latex")
     assert step_records(document)[1] == {
@@ -91,9 +88,11 @@ def test_a_continued_step_omits_its_left_side_on_the_page_but_not_in_its_record(
         "status": "proved",
         "rule": "proved",
         "section": "",
-        "conditions": [r"b \neq 0"],
+        "conditions": [],
         "assumptions": [],
     }
+    quotient = Document(("T",), (Display((Step(t.equal(a, c / b), (), "proved"),)),))
+    assert step_records(quotient)[0]["conditions"] == [r"b \neq 0"]
 
 
 def test_latex_imports_nothing_heavy():

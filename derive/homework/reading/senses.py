@@ -320,7 +320,7 @@ class Senses:
         with suppress(InputError, Unreadable):
             stated = [tree.equal(side(x.statement, x.left), side(x.statement, x.right or 0)) for x in said]
             if stated and customs.has_meaning(self.frame, tree.Listing(tuple(stated))):
-                reduced = from_equations(model, stated, "").reduced()
+                reduced = from_equations(model, stated, "").reduced
                 self.definitions |= dict.fromkeys(reduced.definitions)
                 return found if found == s.SSE_REDUCED else tree.Group(s.N - len(reduced.regressors))
         return None

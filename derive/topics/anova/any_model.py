@@ -5,7 +5,7 @@ from derive.model import symbols as s
 from derive.model.meanings import sums_of_squares
 from derive.model.model import Model
 from derive.rules.moves import square_expanded, subtract
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.topics.common.recurring import ZEROS, bracketed, define_residual, recall_normal_equations
 from numeric.expression import tree
 from numeric.expression.numerals import words
@@ -14,6 +14,7 @@ from numeric.expression.tree import call, equal
 _MOST_PARAMETERS_BY_SUMS = 5
 
 
+@once
 def partition(work: Work, model: Model) -> None:
     y, fit, e = model.response, model.fitted, s.RESIDUAL
     total, regression, _ = sums_of_squares(model)

@@ -1,6 +1,7 @@
 """From a test statistic to a decision: levels, quantiles, rejection rules and the concluding sentence."""
 
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.document import text
@@ -37,15 +38,18 @@ def decimal(value: float) -> Fraction:
     return Fraction(repr(value))
 
 
+@lru_cache(maxsize=50)
 def level(alpha: float) -> Expr:
     return exactly(decimal(alpha))
 
 
+@lru_cache(maxsize=50)
 def percent(alpha: float) -> str:
     """The confidence level, as "95%"."""
     return f"{plain(exactly(100 * (1 - decimal(alpha))))}%"
 
 
+@lru_cache(maxsize=200)
 def upper_quantile(law: str, alpha: float, *freedom: Operand, shares: int = 1) -> Expr:
     """The point with α/shares above it. The probability is written as a decimal if it has one."""
     tail = decimal(alpha) / shares

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from derive.model.effects import Change, Conditions, Dependence, Effect, Effects, has_average
+from derive.model.effects import Change, Conditions, Dependence, Effect, Effects, effects_of, has_average
 from derive.model.hypothesis import Hypothesis
 from derive.model.inputs import Input
 from derive.model.model import Parameter
@@ -70,17 +70,17 @@ class Phrases:
 
     @cached_property
     def _effects(self) -> Effects:
-        return Effects(self._sample)
+        return effects_of(self._sample)
 
-    def _row(self, parameter: Parameter) -> list[Fraction]:
-        return [Fraction(other is parameter) for other in self.model.parameters]
+    def _row(self, parameter: Parameter) -> tuple[int, ...]:
+        return tuple([int(other is parameter) for other in self.model.parameters])
 
     def effect(self, parameter: Parameter) -> Effect | None:
         return self._effects.effect(self._row(parameter))
 
     def conditions(self, parameters: Sequence[Parameter]) -> Conditions:
         """The conditions under which the test that these are all zero is a test of their term's effect."""
-        found = self._effects.dependence(map(self._row, parameters))
+        found = self._effects.dependence(tuple(map(self._row, parameters)))
         effect = found or (self.effect(parameters[0]) if len(parameters) == 1 else None)
         return effect.conditions if effect else {}
 
@@ -145,7 +145,7 @@ class Phrases:
         own = [p for p, weight in zip(self.model.parameters, null.rows[0], strict=False) if weight]
         if combination == own[0].symbol:
             return _before_verb(*self.named(own[0]))
-        if (effect := self._effects.effect(null.rows[0][:-1])) and effect.scale == 1:
+        if (effect := self._effects.effect(tuple(null.rows[0][:-1]))) and effect.scale == 1:
             return _before_verb(self.measured(effect.steps), effect.conditions)
 
         def said(node: tree.Expr) -> tree.Expr:
@@ -161,7 +161,7 @@ class Phrases:
         fixed = [by_symbol[solution.symbol] for solution in null.solutions]
         targets = {solution.body for solution in null.solutions}
         if not any(row[-1] for row in null.rows):
-            found = self._effects.dependence(row[:-1] for row in null.rows)
+            found = self._effects.dependence(tuple(tuple(row[:-1]) for row in null.rows))
             if found and not (len(null.rows) == 1 and _is_one_value(found)):
                 return self._depends(found)
         if len(targets) == 1 and (target := next(iter(targets))) in by_symbol:

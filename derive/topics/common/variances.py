@@ -6,7 +6,7 @@ from derive.model.meanings import XTX, XTX_INVERSE, cross_sum, deviation, slope_
 from derive.model.model import Model, Parameter
 from derive.model.summary_figures import predictors
 from derive.steps.chain import Chain
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import combination, tidy
 from derive.topics.common.decision import cite_law
 from derive.topics.common.opening import name_predictors, state_matrices
@@ -99,6 +99,7 @@ def lone_estimate(work: Work, model: Model) -> tuple[Chain, Expr]:
     return work.recall(b, formula, "the least squares estimate"), x
 
 
+@once
 def derive_variances(work: Work, model: Model) -> None:
     """Each estimate's variance, by the shortest route that suits the model."""
     if model.is_simple:

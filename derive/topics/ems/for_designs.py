@@ -10,7 +10,7 @@ from derive.model.experiment import Experiment
 from derive.scope.proof_cache import ProofCache
 from derive.steps.graph import OPENING
 from derive.steps.page import Cell
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.topics.common import design_witnesses, interaction_plot
 from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked, finish
@@ -35,14 +35,8 @@ def solve(experiment: Experiment, alpha: float, verified: ProofCache | None, has
     if ERROR in experiment.names.values():
         raise InputError(f"'{ERROR}' names the last row of the table, so rename that factor.")
     names = {term: experiment.names.get(term.slots, ERROR) for term in terms_of(design)}
-    detailed = _detailed(list(names))
     _state_model(work, experiment)
-    with work.answering("assumptions"):
-        _state_assumptions(work, design, detailed)
-    _define_squares(work, design, names, detailed)
-    _derive(work, design, names, detailed)
-    work.section("The table", answers="table")
-    _symbolic_table(work, names)
+    _in_symbols(work, design, tuple(names.items()))
     answers = _coefficients(work, experiment, names) if work.has_numbers else {}
     if has_squares := bool(experiment.data) or len(experiment.figures) > len(design.counts):
         answers["mean_squares"] = _numeric_table(work, experiment, names)
@@ -56,6 +50,18 @@ def solve(experiment: Experiment, alpha: float, verified: ProofCache | None, has
     if (data := experiment.data) and is_two_way and has_plot:
         interaction_plot.cell_means(work, data.table, experiment.factors, data.responses, experiment.response)
     return finish(work, "Expected mean squares", answers)
+
+
+@once
+def _in_symbols(work: Work, design: Design, sources: tuple[tuple[Source, str], ...]) -> None:
+    names = dict(sources)
+    detailed = _detailed(list(names))
+    with work.answering("assumptions"):
+        _state_assumptions(work, design, detailed)
+    _define_squares(work, design, names, detailed)
+    _derive(work, design, names, detailed)
+    work.section("The table", answers="table")
+    _symbolic_table(work, names)
 
 
 def _detailed(sources: list[Source]) -> list[Source]:

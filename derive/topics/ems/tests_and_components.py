@@ -9,7 +9,7 @@ from derive.model import symbols as s
 from derive.model.experiment import Experiment
 from derive.rules.moves import expectation_inward, multiplied_through
 from derive.steps.page import Cell
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.topics.common.decision import cite_law, compared, level, upper_quantile, upper_tail
 from derive.topics.common.findings import in_words
 from derive.topics.common.recurring import bracketed, over
@@ -156,6 +156,14 @@ def decide(work: Work, experiment: Experiment, tests: list[Test], alpha: float) 
     return answers
 
 
+@once
+def _show_unbiased(work: Work, source: Source, estimate: Sym, formula: Expr) -> None:
+    table = {E(x.mean_square): expected(pieces(x)) for x in (source, *_weights(source))}
+    inward = partial(expectation_inward, scope=work.scope)
+    chain = work.chain(E(estimate)).put_in({estimate: formula}, "expectation is linear", inward)
+    chain.put_in(table, "from the table", multiplied_through)
+
+
 def variance_components(work: Work, tests: list[Test], has_squares: bool) -> dict[str, float]:
     random = [test for test in tests if test.source.is_random]
     formulas = {x: over(x.source.mean_square - bracketed(x.denominator), x.source.cases) for x in random}
@@ -171,10 +179,7 @@ def variance_components(work: Work, tests: list[Test], has_squares: bool) -> dic
         chain = work.define(estimate, formulas[test], text("for {}", test.name))
         if has_squares:
             chain.evaluate()
-        table = {E(x.mean_square): expected(pieces(x)) for x in (test.source, *test.weights)}
-        inward = partial(expectation_inward, scope=work.scope)
-        chain = work.chain(E(estimate)).put_in({estimate: formulas[test]}, "expectation is linear", inward)
-        chain.put_in(table, "from the table", multiplied_through)
+        _show_unbiased(work, test.source, estimate, formulas[test])
     if not has_squares:
         return {}
     values = {test.name: work.value(formula) for test, formula in formulas.items()}

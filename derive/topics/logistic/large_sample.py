@@ -148,7 +148,7 @@ def likelihood_ratio(
 ) -> dict[str, Any]:
     work.section("The likelihood-ratio test", answers="df")
     decision.state_restrictions(work, null)
-    known, free = null.reduction()
+    known, free = null.reduction
     if not null.model.is_large:
         with work.supposing(null):
             work.formula(LOG_ODDS, plus(combination(list(free), free.values()), known), "the reduced model")

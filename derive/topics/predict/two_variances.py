@@ -4,7 +4,7 @@ from derive.model import symbols as s
 from derive.model.meanings import XTX_INVERSE, at_new_case
 from derive.model.model import Model
 from derive.scope.facts import Moment
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import combination
 from derive.topics.common import variances
 from derive.topics.common.recurring import over
@@ -14,6 +14,7 @@ from numeric.expression.tree import Covariance, Expr, Sym, Variance
 DISTANCE = Sym("h", "hh")
 
 
+@once
 def derive_variances(work: Work, model: Model, average: int) -> Expr:
     """Returns what multiplies σ² in the variance of the fit."""
     fit, new = s.at_h(model.fitted), s.new_response(model.response)

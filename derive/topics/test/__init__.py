@@ -13,7 +13,7 @@ from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.rules.moves import subtract
 from derive.steps.equations import Equation
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import combination
 from derive.syntax.wilkinson import Term
 from derive.topics.common import decision, fitted_equation, main_effects
@@ -42,7 +42,9 @@ def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
     if (count := len(null.rows)) < len(null.stated):
         verb = "are" if count > 1 else "is"
         work.say("Only {} of these restrictions {} independent; the rest follow.", count, verb)
-    _reduced_model(work, null)
+    _reduced_model(
+        work, null, work.asks("reduced_model") and not work.asks("test", "f", "p_value", "critical_value")
+    )
     answers = _statistic(work, null, Phrases(problem.sample), alpha)
     if len(null.rows) == 1 and (problem.has_asides or work.asks("t_squared")):
         as_t_test(work, null)
@@ -70,12 +72,13 @@ def _collected(parameters: Sequence[Expr], line: Expr) -> Expr:
     return plus(combination(regressors, regressors.values()), known, s.ERROR)
 
 
-def _reduced_model(work: Work, null: Hypothesis) -> None:
-    model, reduced = null.model, null.reduced()
+@once
+def _reduced_model(work: Work, null: Hypothesis, states_null: bool) -> None:
+    model, reduced = null.model, null.reduced
     work.section("Reduced model", answers="reduced_model")
-    if work.asks("reduced_model") and not work.asks("test", "f", "p_value", "critical_value"):
+    if states_null:
         work.suppose(tree.Listing(null.stated), "the null hypothesis", s.NULL)
-    known, regressors = null.reduction()
+    known, regressors = null.reduction
     solved: dict[Expr, Expr] = {d.symbol: d.body for d in null.solutions}
     with work.supposing(null):
         for definition in null.solutions:
@@ -125,7 +128,7 @@ def _instruction(response: Expr, regressors: list[Expr]) -> Text:
 
 def _statistic(work: Work, null: Hypothesis, phrases: Phrases, alpha: float) -> dict[str, Any]:
     model, restrictions = null.model, len(null.rows)
-    work.fit(null.reduced())
+    work.fit(null.reduced)
     freedom = subtract(s.N, tree.as_expr(model.p - restrictions))
     work.declare(Definition(s.DF_REDUCED, freedom))
     work.section("The two fits")
@@ -182,8 +185,8 @@ def _two_fits(work: Work, freedoms: tuple[Expr, Expr], has_sums: bool) -> dict[s
 
 
 def _fitted_equations(work: Work, null: Hypothesis) -> None:
-    model, reduced = null.model, null.reduced()
+    model, reduced = null.model, null.reduced
     fitted_equation.fitted_equation(work, model)
-    fitted, mean = model.fitted.but(of="R"), plus(reduced.fit, null.reduction()[0])
+    fitted, mean = model.fitted.but(of="R"), plus(reduced.fit, null.reduction[0])
     work.declare(Definition(fitted, mean))
     work.with_numbers(fitted, mean, "the reduced model's fit")

@@ -12,7 +12,7 @@ from derive.rules.summands import neat, simplified
 from derive.scope.facts import Meaning
 from derive.steps.chain import Chain
 from derive.steps.equations import stated
-from derive.steps.work import Work
+from derive.steps.work import Work, once
 from derive.symbolic.polynomials import combination
 from derive.topics.common.opening import name_predictors, state_matrices
 from derive.topics.common.recurring import ZEROS, bracketed, times
@@ -51,6 +51,7 @@ def as_t_test(work: Work, null: Hypothesis) -> None:
         work.chain(s.T_STAR**2).evaluate(text("this is {}", s.F_STAR), second=s.F_STAR)
 
 
+@once
 def _by_sums(work: Work, model: Model, b: Expr, value: Expr) -> None:
     """The reduced fit leaves the full fit's residuals, and what the estimate explains beyond `value`."""
     e, gap, names = s.RESIDUAL, moves.subtract(b, value), name_predictors(work, model)
@@ -85,6 +86,7 @@ def _collected_in(column: Expr, squares: Expr) -> Expr:
     return s.over_cases(((bracketed(gap) if column == tree.ONE else gap * column) + s.RESIDUAL) ** 2)
 
 
+@once
 def _by_matrices(work: Work, model: Model, weights: Expr, value: Expr) -> None:
     """It holds for any weights, so the prover has a letter for them. The data have their numbers."""
     c, x, b, e = _WEIGHTS, s.DESIGN, s.ESTIMATES, s.RESIDUALS

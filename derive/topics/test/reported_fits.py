@@ -23,7 +23,7 @@ _RISE = Sym("Delta")
 
 
 def relate(work: Work, given: Given, null: Hypothesis) -> None:
-    model, reduced = null.model, null.reduced()
+    model, reduced = null.model, null.reduced
     explained = sums_of_squares(model)[1].but(of="R")
     has_same_total = reduced.response == model.response and (
         tree.ONE in reduced.regressors or not model.spans_constant
@@ -92,7 +92,7 @@ def _t_squared(null: Hypothesis) -> Expr:
 
 
 def _is_constant(null: Hypothesis) -> bool:
-    reduced = null.reduced()
+    reduced = null.reduced
     return reduced.response == null.model.response and reduced.regressors == (tree.ONE,)
 
 
