@@ -32,11 +32,14 @@ _ARITHMETIC: Operations = {
 
 
 def _of_laws(laws: ModuleType, taken_in: Callable[[Any], Any]) -> Operations:
-    def looked_up(function: Callable[..., float], law: str, *arguments: Any) -> Any:
-        return taken_in(function(law, *map(float, arguments)))
+    def quantile(law: str, *arguments: Any) -> Any:
+        return taken_in(laws.quantile(law, *map(float, arguments)))
 
-    quantiles: Operations = {law: partial(looked_up, laws.quantile, law) for law in LAWS}
-    return {**quantiles, **{f"{law}_law": partial(looked_up, laws.upper_tail, law) for law in LAWS}}
+    def tail(law: str, *arguments: Any) -> Any:
+        return taken_in(laws.upper_tail(law, *map(float, arguments)))
+
+    quantiles: Operations = {law: partial(quantile, law) for law in LAWS}
+    return {**quantiles, **{f"{law}_law": partial(tail, law) for law in LAWS}}
 
 
 IN_FLOATS: Operations = {**_ARITHMETIC, **_FUNCTIONS, **_of_laws(FLOATS.laws, float), tree.Pow: math.pow}
