@@ -205,10 +205,19 @@ class _Draw:
                 array = array + np.eye(sides[0], sides[1], dtype=int)
         return array
 
+    def _indicator(self, family: Sym, count: int, random: Random) -> list[Fraction]:
+        """Indicators that a premise relates, as in d_i·g_i = 0, mostly mark the levels of one factor."""
+        scope = self._scope
+        stated = (x.statement for x in scope.premises if isinstance(x, Equation) and x.source != "custom")
+        related = sorted(scope.reach(*stated) & scope.indicators.keys(), key=repr)
+        if family in related and related[1:] and self._attempt % 3 < 2:
+            return [Fraction(at % (len(related) + 1) == related.index(family)) for at in range(count)]
+        return [Fraction(x) for x in random.sample([at % 2 for at in range(count)], count)]
+
     def _numbers(self, family: Sym, count: int) -> list[Fraction]:
         random = Random(f"{family!r} {self._attempt} {self._is_plain}")
         if family in self._scope.indicators:
-            return [Fraction(x) for x in random.sample([at % 2 for at in range(count)], count)]
+            return self._indicator(family, count, random)
         if family.name == random_variables.COVARIANCE and self._attempt % 3 == 2:
             # However small the stated variances are, there are then variables that have them.
             return [Fraction(0)] * count

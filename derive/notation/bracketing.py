@@ -101,6 +101,10 @@ class Layout:
                 return self._product(flat_factors(expr), leads=True)
             case t.Div(numerator, denominator):
                 return self._quotient(numerator, denominator)
+            case t.Pow(Sym("sigma") as variance, t.Num(power)) if (
+                variance.mark[:1] == "2" and power.isdigit()
+            ):
+                return self.form(self.notation.spell(variance).but(mark="") ** (2 * int(power)))
             case t.Pow(base, exponent):
                 return self._raised(self.form(base), self._inline.box(exponent))
             case t.Transpose(operand):

@@ -15,6 +15,7 @@ from derive.model.setting import Setting
 from derive.model.small_worlds import obedient_world
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
+from derive.questions.deleted_case import REFIT, UPDATE
 from derive.questions.letter_meanings import OWN
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival
@@ -23,6 +24,7 @@ from derive.rules import inequalities
 from derive.rules.clearing_inverses import by_multiplying
 from derive.rules.derivation import Derivation
 from derive.rules.deriver import Deriver
+from derive.rules.fingerprints import fingerprint
 from derive.rules.from_premises import from_a_premise
 from derive.rules.knowledge import Known, definition
 from derive.rules.lemmas.syllabus import quotable
@@ -211,6 +213,7 @@ class Answerer:
         short = partial(Deriver.prove, is_short=True)
         ways: list[_Way] = [by_multiplying, from_a_premise, Deriver.prove]
         ways = [short, *ways] if is_proved else ways
+        ways = [self._by_updating, *ways] if is_proved else ways
         found = next(filter(None, (way(deriver, claim.left, claim.right) for way in ways)), None)
         if found and [x.statement for stage in found.stages for x in stage.inferences] == [claim]:
             # The minimum has just ended in this very line.
@@ -218,6 +221,18 @@ class Answerer:
         only_defines_b = found is not None and [x.left for x in found.facts] == [s.ESTIMATES]
         is_quoted = found is not None and only_defines_b and len(found.stages[0].inferences) == 1
         return (self._least_squares(s.ESTIMATES) if is_quoted else None) or found
+
+    def _by_updating(self, deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
+        """A claim about the fit without a case first has that fit written in terms of the full one."""
+        refits = (x.symbol for x in self.question.lets if fingerprint(x.body) == fingerprint(REFIT))
+        if not (symbol := next(refits, None)) or not (update := by_multiplying(deriver, symbol, UPDATE)):
+            return None
+        if fingerprint(left - tree.Group(right)) == fingerprint(symbol - tree.Group(UPDATE)):
+            return replace(update, result=tree.equal(left, right))
+        name = text("the fit without a case")
+        fact = Known(symbol, UPDATE, kind="result", name=name, is_eager=True)
+        found = deriver.within(deriver.scope, fact).prove(left, right)
+        return found and replace(found, rests_on=(replace(update, name=name), *found.rests_on))
 
     def _with_needed_premises(self, claim: Relation) -> Deriver:
         """An equation that the claim can do without would only clutter its proof."""

@@ -1,7 +1,7 @@
 """One typed item of a question as trees, with its symbols still as they were spelled."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.questions.worded_premises import declared
@@ -40,6 +40,9 @@ class Item:
 
     def nodes(self) -> Iterator[Expr]:
         return (node for side in self.sides for node in side.walk())
+
+    def mapped(self, change: Callable[[Expr], Expr]) -> "Item":
+        return replace(self, sides=tuple(map(change, self.sides)))
 
     def error(self, message: str) -> InputError:
         return InputError(f"In {self.place}: {message}")

@@ -52,15 +52,33 @@ def error_letter(usage: Usage) -> str:
 
 def parameter_names(usage: Usage, model: Model) -> dict[Sym, Sym]:
     """The engine's symbol for each parameter and estimate that the question has its own name for."""
-    if usage.is_in_matrices or not model.is_linear:
+    if not model.is_linear:
         return {}
-    stated = next((x for terms in _true_models(usage) if (x := _named_in(terms, model))), {})
     names: dict[Sym, Sym] = {}
-    for typed, parameter in (stated or _customary(usage, model)).items():
-        names |= {typed: parameter.symbol, s.fitted(typed): parameter.estimate}
-        if typed.name in _LATIN and (stated or model.p == 1):
-            names[typed.but(name=_LATIN[typed.name])] = parameter.estimate
+    for typed, (parameter, estimate) in _parameters(usage, model).items():
+        names |= {typed: parameter, s.fitted(typed): estimate}
+        if len(typed.name) == 1:
+            # The estimator of b is B̂ where capitals are random.
+            names[s.fitted(typed.but(name=typed.name.upper()))] = estimate
+        if typed.name in _LATIN and (any(_true_models(usage)) or model.p == 1) and not usage.is_in_matrices:
+            names[typed.but(name=_LATIN[typed.name])] = estimate
     return names
+
+
+def _parameters(usage: Usage, model: Model) -> dict[Sym, tuple[Sym, Sym]]:
+    """Each with the engine's symbols for it and for its estimate. In y = Xθ + ε, θ is β."""
+    if usage.is_in_matrices:
+        vectors = (_after_design(terms[0]) for terms in _true_models(usage) if not terms[2:])
+        return {x: (s.BETAS, s.ESTIMATES) for x in vectors if x and x.name != "beta"}
+    stated = next((x for terms in _true_models(usage) if (x := _named_in(terms, model))), {})
+    return {typed: (x.symbol, x.estimate) for typed, x in (stated or _customary(usage, model)).items()}
+
+
+def _after_design(mean: Expr) -> Sym | None:
+    match mean:
+        case tree.Mul((Sym("X", ""), Sym(name, "", accent="", mark=""))):
+            return Sym(name)
+    return None
 
 
 def _named_in(terms: tuple[Expr, ...], model: Model) -> dict[Sym, Parameter]:

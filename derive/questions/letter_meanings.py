@@ -150,10 +150,10 @@ class Letters:
         if self.design:
             found = standard.in_design(self.design, symbol)
             return found or self._if_defined(standard.summary(symbol) or standard.respelled(symbol))
+        if found := self.renamed.get(symbol.but(shape=SCALAR)):
+            return found
         if self.usage.is_borrowed(symbol):
             return None
-        if symbol in self.renamed:
-            return self.renamed[symbol]
         is_bare = not (symbol.label or symbol.indices or bound) and symbol.accent != "bar"
         is_row = symbol.name in ("x", "X") and stem(symbol) in self.vectors
         may_be_matrix = self.usage.is_in_matrices and (is_bare or is_row or symbol.name in "IJ01")

@@ -69,7 +69,7 @@ class Usage:
 
     @cached_property
     def nodes(self) -> list[Expr]:
-        return [node for item in self.parts.everything for node in item.nodes() if node != UNSTATED]
+        return [node for node in self.parts.nodes() if node != UNSTATED]
 
     @cached_property
     def symbols(self) -> list[Sym]:

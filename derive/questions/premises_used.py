@@ -47,7 +47,7 @@ def _is_used(question: Question, stated: Stated, facts: list[Known], prover: Pro
     """Whether a step quotes it, or quotes something that cannot be proved without it."""
     if stated.statement.operator == "!=":
         return True
-    if stated.is_own and stated.statement.left == s.Y and _has_renamed(question):
+    if stated.is_own and stated.statement.left in (s.Y, s.RESPONSES) and _has_renamed(question):
         return True
     if not stated.premises:
         own = (x.definition for x in question.scope.meanings if isinstance(x, Meaning))

@@ -81,7 +81,9 @@ class _Speller:
         self._last_case = letters.last_case
         # A name that was typed comes before one that only goes with it.
         unused = {engine: user for user, engine in reversed(letters.renamed.items())}
-        self._renamed = {engine: self._typed.get(engine, user) for engine, user in unused.items()}
+        self._renamed = {
+            engine: self._typed.get(engine, user).but(shape=engine.shape) for engine, user in unused.items()
+        }
         uses_names = any(x.name == "X" and x.label.isdigit() and not y.label for x, y in self._typed.items())
         variables = (v for v in letters.model.variables if uses_names and re.fullmatch("[a-z]", v.name))
         self._names = {variable.symbol.label: variable.name for variable in variables}

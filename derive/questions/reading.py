@@ -21,6 +21,7 @@ from derive.questions.question import Question
 from derive.questions.resolving import resolved_sides
 from derive.questions.stated_premises import with_premises
 from derive.questions.typed_question import Parts, Typed, defined_by, parts_of
+from derive.questions.unstated import completed
 from derive.rules.inequalities import divisors_of_two_slopes
 from derive.rules.lemmas.of_columns import telescoping_sums
 from derive.scope.facts import Definite, Equation, Meaning, NonNegative, Random
@@ -35,7 +36,7 @@ from numeric.witness import Nonconforming
 
 
 def read(typed: Typed, problem: Problem) -> Question:
-    parts = parts_of(typed)
+    parts = completed(parts_of(typed))
     question = _fitting(problem, parts, frozenset())
     pairs = zip(parts.lets, question.lets, strict=True)
     restated = frozenset(stem(defined_by(item)) for item, x in pairs if _is_usual(question, item, x))

@@ -92,12 +92,8 @@ class _Resolver:
         if base == Sym("e") and not count and not self.letters.usage.is_in_matrices:
             return call("exp", self.of(exponent))
         resolved = self._bare(base)
-        is_matrix = any(
-            isinstance(x, tree.Filled | tree.Grid | tree.Diagonal) or getattr(x, "shape", SCALAR) != SCALAR
-            for x in resolved.walk()
-        )
         if exponent == tree.Neg(tree.ONE):
-            return tree.Inverse(resolved) if is_matrix else 1 / resolved
+            return tree.Inverse(resolved) if _has_matrix(resolved) else 1 / resolved
         return tree.Pow(resolved, self.of(exponent))
 
     def _named_square(self, base: Expr) -> Expr | None:
@@ -115,13 +111,9 @@ class _Resolver:
             return s.MSE
         if base.name not in ("R", "sigma") or self.letters.is_matrix(base) or stem(base) in own:
             return None
-        return (
-            s.MSE
-            if base == Sym("sigma", accent="hat")
-            else None
-            if base.accent == "hat"
-            else self._symbol(square)
-        )
+        if base.accent == "hat":
+            return s.MSE if base == Sym("sigma", accent="hat") else None
+        return self._symbol(square)
 
     def _sum(self, node: tree.Sum | tree.Product) -> Expr:
         if isinstance(node, tree.Sum) and node.start != 1:
@@ -194,8 +186,21 @@ class _Resolver:
         return tree.Variance(operand) if is_squared else call("sqrt", tree.Variance(operand))
 
 
+def _has_matrix(expr: Expr) -> bool:
+    """Sizes are not known yet, so a product of matrices may still be a number."""
+    written_out = tree.Filled | tree.Grid | tree.Diagonal
+    return any(isinstance(x, written_out) or getattr(x, "shape", SCALAR) != SCALAR for x in expr.walk())
+
+
+def _is_square(expr: Expr) -> bool:
+    """Whether it has a matrix, and no vector that could make a number of it."""
+    return _has_matrix(expr) and not any(x.shape != SCALAR and "1" in x.shape for x in symbols_in(expr))
+
+
 def _operation(name: str, first: Expr, *others: Expr) -> Expr:
     match name:
+        case "abs" if _is_square(first):
+            return call("det", first)
         case "prime" | "transpose":
             return first.T
         case "inverse":

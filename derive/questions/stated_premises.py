@@ -111,5 +111,5 @@ def _statements(scope: Scope, typed: Sequence[tuple[Item, list[Expr]]]) -> Itera
                 for (a, b), sign in zip(pairwise(sides), item.relations, strict=True)
             )
     for item, _ in typed:
-        for one, other in combinations(independent.pop(item.place, ()), 2):
+        for one, other in combinations(dict.fromkeys(independent.pop(item.place, ())), 2):
             yield item, equal(Covariance(one, other), 0)

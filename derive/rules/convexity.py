@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from derive.document import Text, listed, text
 from derive.prover.nonnegativity import Signs
-from derive.rules import presenting
+from derive.rules import moves, presenting
 from derive.rules.derivation import Stage
 from derive.rules.deriver import Deriver
 from derive.rules.matrix_algebra import transposed
-from derive.rules.summands import Summand, simplified, summand
+from derive.rules.polishing import factored
+from derive.rules.summands import Summand, simplified, size, summand
 from derive.scope.scope import Scope
 from numeric.expression import tree
 from numeric.expression.indices import unfold
@@ -18,8 +19,8 @@ from numeric.expression.tree import SCALAR, Derivative, Expr, Sym
 _NOT_POLYNOMIAL = 9
 
 
-def why_a_minimum(deriver: Deriver, name: Sym, slopes: dict[Sym, Expr]) -> Stage:
-    """`slopes` has the criterion's derivative by each unknown."""
+def why_a_minimum(deriver: Deriver, name: Sym, slopes: dict[Sym, Expr], solved: Scope) -> list[Stage]:
+    """`slopes` has the criterion's derivative by each unknown, and `solved` defines each as its solution."""
     scope, unknowns = deriver.scope, list(slopes)
     criterion = _written_out(scope, name, unknowns)
     if (weights := _weights_of_squares(criterion, unknowns)) is not None:
@@ -31,15 +32,27 @@ def why_a_minimum(deriver: Deriver, name: Sym, slopes: dict[Sym, Expr]) -> Stage
             if isinstance(criterion, tree.Variance)
             else "a sum of squares of linear functions"
         )
-        return Stage(
-            scope, text("This is a minimum{}, since {} is {}, and so is convex.", proviso, name, kind)
-        )
+        return [
+            Stage(scope, text("This is a minimum{}, since {} is {}, and so is convex.", proviso, name, kind))
+        ]
     (unknown, slope), *others = slopes.items()
     if not others and (curvature := deriver.slope(Derivative(slope, (unknown,)))):
         kind = "positive" if unknown.shape == SCALAR else "positive definite"
         lead = text("This is a minimum if the second derivative is {} there:", kind)
-        return Stage(scope, lead, tuple(presenting.chain(curvature.links)))
-    return Stage(scope, text("This is the only stationary point. It is the minimum if {} has one.", name))
+        steps = tuple(presenting.chain(curvature.links))
+        return [Stage(scope, lead, steps), *_at_solution(solved, unknown, steps[-1].statement.right)]
+    return [Stage(scope, text("This is the only stationary point. It is the minimum if {} has one.", name))]
+
+
+def _at_solution(solved: Scope, unknown: Sym, curvature: Expr) -> list[Stage]:
+    """The second derivative there, if the solution makes it one term."""
+    if unknown.shape != SCALAR or unknown not in curvature.walk():
+        return []
+    values: dict[Expr, Expr] = {unknown: solved.definitions[unknown].body}
+    step = moves.put_in(curvature, values, text("put in {}", unknown), factored)
+    is_one_term = not any(isinstance(x, tree.Add) for x, _ in summand(step.statement.right).powers)
+    is_plain = is_one_term and size(step.statement.right) <= size(curvature)
+    return [Stage(solved, text("At the solution,"), (step,))] if is_plain else []
 
 
 def _not_negative(weight: Expr) -> Text:

@@ -29,6 +29,8 @@ class Known(Quotable):
 
     kind: Literal["definition", "premise", "lemma", "result"]
     name: Text
+    common_name: str = ""
+    """What a step calls it where that step quotes others of its kind."""
     is_eager: bool = False
     """It shortens any line in which it matches, so it is used at once."""
     is_given: bool = False

@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 from derive.rules.fingerprints import fingerprint
-from derive.rules.knowledge import Knowledge
+from derive.rules.knowledge import Knowledge, families
 from derive.rules.rule import rule
 from derive.rules.summands import UNIT, Summand, is_identity, joined, simplified, summand, summands
 from numeric.expression import tree
 from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Expr, Inverse, Transpose
+
+_MOST_SYMBOLIC_ENTRIES = 3
+"""With more distinct ones, an inverse is too long to read."""
 
 
 def transposed(expr: Expr) -> Expr:
@@ -198,6 +201,30 @@ def grid_determinant(node: Expr, knowledge: Knowledge) -> Expr | None:
     return None
 
 
+@rule(Inverse | tree.Call, "elimination", "by Gaussian elimination", is_idea=True)
+def eliminate(node: Expr, knowledge: Knowledge) -> Expr | None:
+    """The inverse or the determinant of a larger matrix that is written out."""
+    match node:
+        case Inverse(tree.Grid(rows) as matrix) | tree.Call("det", (tree.Grid(rows) as matrix,)) if rows[2:]:
+            from derive.symbolic import sympy_bridge
+
+            is_small = sum(bool(families(x)) for x in set(matrix.children)) <= _MOST_SYMBOLIC_ENTRIES
+            operation = sympy_bridge.inverse if isinstance(node, Inverse) else sympy_bridge.determinant
+            return operation(matrix) if is_small else None
+    return None
+
+
+@rule(tree.Call, "determinant of a multiple", "a factor comes out of each row of a determinant", is_idea=True)
+def scaled_determinant(node: Expr, knowledge: Knowledge) -> Expr | None:
+    """det(cA) = cᵏ·det(A), for a k × k matrix that is written out"""
+    match node:
+        case tree.Call("det", (operand,)) if (side := shape(operand)[0]).isdigit() and summand(operand).word:
+            term = summand(operand)
+            if (factor := term._replace(word=())) != UNIT:
+                return factor.to(int(side)).expr * tree.call("det", tree.multiply(term.word))
+    return None
+
+
 @rule(tree.Call, "determinant of a product", "the determinant of a product of square matrices", is_idea=True)
 def split_determinant(node: Expr, knowledge: Knowledge) -> Expr | None:
     """det(AB) = det(A)·det(B)"""
@@ -248,5 +275,5 @@ def read_entry(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 MATRIX_RULES = (
     push_transpose, cancel_inverse, push_inverse, invert_grid, grid_determinant, multiply_grids, read_entry,
-    linear_trace, plain_trace, split_determinant, plain_determinant,
+    linear_trace, plain_trace, eliminate, scaled_determinant, split_determinant, plain_determinant,
 )  # fmt: skip

@@ -262,7 +262,7 @@ class _Search:
                 self._at_solution.append(Stage(scope, (), tuple(presenting.chain(line.links, value))))
             solutions[unknown] = value
         stages = [*self._stages, *(replace(x, scope=scope) for x in self._at_solution)]
-        stages += [why_a_minimum(self._deriver, self._criterion, self._slopes)] if self._slopes else []
+        stages += why_a_minimum(self._deriver, self._criterion, self._slopes, scope) if self._slopes else []
         results = tuple(equal(x, solutions[x]) for x in self._asked)
         derivation = Derivation(tree.Listing(results) if results[1:] else results[0], tuple(stages))
         final = scope.defining(*(Definition(*x) for x in solutions.items()), source="instructor")

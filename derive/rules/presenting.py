@@ -1,5 +1,6 @@
 """From the links that a search found to the lines that a teacher would write."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from derive.rules.knowledge import Known
 from derive.rules.rule import Link
 from derive.rules.school_algebra import algebra_reason
 from derive.rules.search import SIMPLIFY, Route
-from derive.rules.summands import simplified, size
+from derive.rules.summands import simplified, size, summands
 from derive.scope.scope import Scope
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Relation, equal
@@ -40,7 +41,8 @@ _DEFINITION = "definition of "
 
 
 def _names(facts: Sequence[Known]) -> Text:
-    names = list(dict.fromkeys(fact.name for fact in facts))
+    kinds = Counter(common for common, _ in {(x.common_name, x.name) for x in facts} if common)
+    names = list(dict.fromkeys((x.common_name,) if kinds[x.common_name] > 1 else x.name for x in facts))
     defined = [name[1] for name in names if name[0] == _DEFINITION]
     if len(defined) > 1:
         names = [text("definitions of {}", listed(list(defined))), *(x for x in names if x[0] != _DEFINITION)]
@@ -72,8 +74,9 @@ def _ending_in(step: Inference, end: Expr) -> Inference:
 
 def rearranged(before: Expr, after: Expr) -> list[Inference]:
     """School algebra: one step, or two where much that is multiplied out then cancels."""
-    opened = multiplied_out(simplified(before), lambda bracket: bracket not in simplified(after).walk())
-    old, most, new = (len(tree.terms_of(x)) for x in (simplified(before), opened, after))
+    kept = set(simplified(after).walk()) - {simplified(after)}
+    opened = multiplied_out(simplified(before), lambda bracket: bracket not in kept)
+    old, most, new = len(summands(before)), len(tree.terms_of(opened)), len(summands(after))
     if most <= old or most < new + 2:
         return [_by_algebra(before, after, algebra_reason(before, after))]
     return [
@@ -157,8 +160,13 @@ def _is_cosmetic(one: Expr, other: Expr) -> bool:
 
 def _reads_backwards(steps: Sequence[Inference]) -> bool:
     """Whether each step could be thought of by someone who is going the other way."""
-    vanishes = any(x.right == tree.ZERO for step in steps for x in step.facts)
-    return len(steps) <= 3 and not vanishes and all(step.rule in _READS_BACKWARDS for step in steps)
+    conjures = any(_removes_something(x) for step in steps for x in step.facts)
+    return len(steps) <= 3 and not conjures and all(step.rule in _READS_BACKWARDS for step in steps)
+
+
+def _removes_something(fact: Known) -> bool:
+    """As Σe = 0 and HX = X do. Read backwards, it would bring that in from nowhere."""
+    return fact.right == tree.ZERO or (fact.is_eager and fact.right in tree.factors_of(fact.left))
 
 
 def _backwards(links: Sequence[Link]) -> list[Inference]:

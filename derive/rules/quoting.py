@@ -44,7 +44,18 @@ def answering(knowledge: Knowledge, *sides: Expr) -> set[Known]:
 def of_the_fit(knowledge: Knowledge) -> set[Known]:
     """What would turn a normal equation, or a criterion, back into residuals."""
     hiding = {s.RESIDUAL.family, s.RESIDUALS, s.SSE}
-    return {x for x in knowledge.facts if x.criterion or x.folds in hiding or s.RESIDUAL in x.left.walk()}
+    return {x for x in knowledge.facts if x.criterion or x.folds in hiding or _has_residual(x)}
+
+
+def of_the_solution(knowledge: Knowledge) -> set[Known]:
+    """What holds only at the least squares estimates. Whoever asks for a derivative wants it everywhere."""
+    formulas = {x for x in knowledge.facts if x.kind == "lemma" and x.subject and x.subject.name == "b"}
+    return formulas | of_the_fit(knowledge)
+
+
+def _has_residual(fact: Known) -> bool:
+    """Whether it is about the residuals, or brings them in for the responses."""
+    return s.RESIDUAL in fact.left.walk() or (fact.subject == s.Y.family and s.RESIDUAL in fact.right.walk())
 
 
 def crux(links: Sequence[Link]) -> Known | None:

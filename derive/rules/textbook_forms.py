@@ -14,6 +14,8 @@ from numeric.expression.tree import Derivative, Expr, Sym
 
 UNFINISHED = 100
 """Counts against an answer that has a parameter inside a sum, or to which a rule still applies."""
+_OF_THE_FIT = frozenset({s.FITS, s.RESIDUALS})
+"""An answer brings these in only as a last resort."""
 
 
 def has_standard_error(expr: Expr) -> bool:
@@ -83,6 +85,7 @@ class Judge:
             6 * (x.family in self._own and x.shape[1] == "1") + 0.5 * (x.accent == "bar") for x in symbols
         )
         faults += 12 * (sum(isinstance(x, tree.Entry) for x in expr.walk()) + (expr == s.ESTIMATES))
+        faults += 6 * len((families(expr) & _OF_THE_FIT) - self._knowledge.scope.reach(self._quantity))
         link = self._strategy.forced(expr)
         if isinstance(self._quantity, Derivative):
             # A derivative keeps its brackets, and so its parameters inside its sums.

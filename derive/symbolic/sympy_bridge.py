@@ -175,3 +175,24 @@ def only_root(expr: Expr, unknown: Expr) -> Expr | None:
     if slope == 0 or slope.has(variable):
         return None
     return bridge.from_sympy(sympy.factor(-top.subs(variable, 0) / slope))
+
+
+def _as_matrix(grid: tree.Grid, bridge: Bridge) -> Any:
+    return sympy.Matrix([list(map(bridge.to_sympy, row)) for row in grid.rows])
+
+
+def determinant(grid: tree.Grid) -> Expr:
+    bridge = Bridge()
+    return bridge.from_sympy(sympy.factor(_as_matrix(grid, bridge).det()))
+
+
+def inverse(grid: tree.Grid) -> Expr | None:
+    """With the entries' common denominator in front. None for a singular matrix."""
+    bridge = Bridge()
+    if sympy.expand((matrix := _as_matrix(grid, bridge)).det()) == 0:
+        return None
+    entries = matrix.inv().applyfunc(sympy.factor)
+    below = sympy.factor(sympy.lcm([sympy.denom(x) for x in entries]))
+    rows = (entries * below).applyfunc(sympy.factor).tolist()
+    whole = tree.Grid(tuple(tuple(map(bridge.from_sympy, row)) for row in rows))
+    return whole if below == 1 else (1 / bridge.from_sympy(below)) * whole

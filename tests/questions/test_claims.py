@@ -51,6 +51,10 @@ def rules(solution):
         ("Var(b2) = sigma^2/Sxx", {"assume": "y_i = beta1 + beta2*x_i + e_i"}, "uncorrelated terms"),
         (r"\hat\alpha = \bar y - \hat\beta \bar x", {}, "solve"),
         (r"E(\bar X) = \mu", {"assume": r"X_i ~ (\mu, \sigma^2) iid"}, "E is linear"),
+        ("|A|^2 = |A|", {"assume": "A is idempotent"}, "determinant of a product"),
+        ("e_{(i)} = e_i/(1 - h_ii)", MULTIPLE, "cancel an inverse"),
+        (r"E(\hat\theta) = \theta", {"assume": r"y = X\theta + \epsilon", **MULTIPLE}, "cancel an inverse"),
+        (r"E(\hat B_1) = b_1", {"assume": "Y_i = b_0 + b_1 x_i + eps_i"}, "E is linear"),
         ("E(MSTR) = sigma^2 + sum_i(n_i*alpha_i^2)/(a - 1)", {"model": "y ~ C(A)"}, "mean square"),
     ],
 )

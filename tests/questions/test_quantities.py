@@ -131,3 +131,15 @@ def test_the_errors_of_a_wrong_model_are_not_those_of_the_fitted_one():
 )
 def test_an_answer_is_worked_out_under_the_premises(quantity, options, expected):
     assert derive.find(quantity, **options).answers["text"] == expected
+
+
+def test_a_matrix_that_is_written_out_is_inverted():
+    found = derive.find("A^(-1), det(A)", let="A = c*[[2, 1, 0], [1, 2, 1], [0, 1, 2]]", truth="c=3")
+    matrix = 3 * np.array([[2, 1, 0], [1, 2, 1], [0, 1, 2]])
+    *inverse, determinant = found.answers["value"]
+    assert np.array(inverse) == pytest.approx(np.linalg.inv(matrix))
+    assert determinant == pytest.approx(np.linalg.det(matrix))
+
+
+def test_a_derivative_by_an_estimate_is_not_taken_at_the_solution():
+    assert "sum" in derive.find(r"\partial/\partial b_0 \sum (y_i - b_0 - b_1 x_i)^2").answers["text"]

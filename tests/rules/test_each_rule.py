@@ -59,6 +59,8 @@ LINES = {
     "split_determinant": "det(H*(I + H))",
     "plain_determinant": "det((X'*X)^(-1)) + det((I + H)')",
     "grid_determinant": "det([[{c}, 1], [2, n]])",
+    "eliminate": "[[{c}, 1, 0], [2, 7*n, 1], [0, 1, 3]]^(-1)*det([[1, 2, 3], [0, {c}, 1], [4, 1, 1]])",
+    "scaled_determinant": "det(3*n*[[{c}, 1], [2, n]])",
     "multiply_grids": "[[{c}, 1], [2, n]]*[[1, 2], [{c}, 5]]",
     "read_entry": "(3*H - J)_{{1,2}}",
     "split_sum": "sum({c} - {column} + 2*{column}*y_i)",

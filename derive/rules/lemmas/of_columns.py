@@ -12,6 +12,7 @@ from numeric.expression.indices import free_indices
 from numeric.expression.tree import Expr, Relation, Sym
 
 total = s.over_cases
+_DROPPING = "a mean can be dropped from one factor, since deviations sum to zero"
 
 
 def centred(column: Sym) -> Expr:
@@ -57,9 +58,9 @@ def of_columns(columns: Sequence[Sym], named: Mapping[tuple[Sym, Sym], Sym]) -> 
         for one, other in dict.fromkeys([(u, v), (v, u)]):
             half = total(centred(one) * other)
             title = text("{} can be dropped, since {}", s.mean_of(other), tree.equal(total(centred(one)), 0))
-            yield lemma(half, whole, title, is_eager=bool(name) or u == v, folds=name)
+            yield lemma(half, whole, title, common_name=_DROPPING, is_eager=bool(name) or u == v, folds=name)
             if u != v:
-                yield lemma(whole, half, title)
+                yield lemma(whole, half, title, common_name=_DROPPING)
         for one, other in [(u, v), (v, u)] * (u != v and not name):
             title = text("either factor may be centred, since deviations sum to zero")
             yield lemma(total(centred(one) * other), total(centred(other) * one), title)

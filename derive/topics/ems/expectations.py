@@ -99,9 +99,13 @@ def expected_squares(work: Work, source: Source, term: Source) -> Chain:
 
 
 def _added_up(line: Expr) -> Expr:
-    """With the variance last in each term, as a table of expected mean squares has it."""
+    """With the counts before the variance in each term, as a table of expected mean squares has them."""
+
+    def place(factor: Expr) -> int:
+        return 2 if isinstance(factor, tree.Sum) else _has_variance(factor)
+
     return moves.at_each(
-        tree.Mul, lambda x: tree.multiply(sorted(x.factors, key=_has_variance)), moves.worked_out(line)
+        tree.Mul, lambda x: tree.multiply(sorted(x.factors, key=place)), moves.worked_out(line)
     )
 
 

@@ -1,0 +1,53 @@
+"""The fit without case i: b₍ᵢ₎, the value ŷ₍ᵢ₎ that it predicts, and the deleted residual e₍ᵢ₎."""
+
+from dataclasses import replace
+
+from derive.model import symbols as s
+from derive.model.meanings import XTX, XTX_INVERSE
+from derive.questions.as_typed import Item, items
+from derive.questions.typed_question import Parts, defined_by
+from numeric.expression import tree
+from numeric.expression.tree import Sym
+
+_LABELS = ("(i)", "(-i)", "-i", "[i]", "[-i]", "i(i)", "i,(i)", "i,-i", "i(-i)")
+_FORMULAS = {
+    "estimates": "(X'X - x_i x_i')^(-1) (X'y - x_i y_i)",
+    "prediction": "x_i' b_{(i)}",
+    "residual": "y_i - x_i' b_{(i)}",
+}
+_KINDS = {
+    **dict.fromkeys((Sym("b"), Sym("beta", accent="hat")), "estimates"),
+    **{Sym(x, accent="hat"): "prediction" for x in "yY"},
+    **{Sym(x, accent="hat"): "residual" for x in ("e", "epsilon", "u")},
+    Sym("e"): "residual",
+}
+REFIT = tree.Inverse(XTX - s.CASE_ROW * s.CASE_ROW.T) * (s.DESIGN.T * s.RESPONSES - s.CASE_ROW * s.Y)
+UPDATE = s.ESTIMATES - XTX_INVERSE * s.CASE_ROW * s.RESIDUAL / (1 - s.LEVERAGE)
+"""The same estimates, from the full fit."""
+
+
+def with_deleted_case(parts: Parts) -> Parts:
+    """With a definition of each such symbol that the question uses and does not define."""
+    own = {defined_by(item).but(shape=tree.SCALAR) for item in parts.lets}
+    typed = [x for x in parts.nodes() if isinstance(x, Sym) and x.label in _LABELS and _kind(x)]
+    spellings = {x: x.but(label="(i)") for x in typed if x.but(shape=tree.SCALAR) not in own}
+    if not spellings:
+        return parts
+    usual = Sym("b", "(i)")
+    estimates = next((spellings.get(x, x) for x in typed if _kind(x) == "estimates"), usual)
+    missing = [
+        x for x in dict.fromkeys([estimates, *spellings.values()]) if x.but(shape=tree.SCALAR) not in own
+    ]
+    lets = [_definition(x) for x in missing]
+    return replace(parts, lets=[*lets, *parts.lets]).mapped(
+        lambda side: tree.substitute(side, {usual: estimates, **spellings})
+    )
+
+
+def _kind(symbol: Sym) -> str:
+    return _KINDS.get(Sym(symbol.name, accent=symbol.accent), "")
+
+
+def _definition(symbol: Sym) -> Item:
+    (formula,) = items("--let", _FORMULAS[_kind(symbol)])
+    return replace(formula, sides=(symbol, *formula.sides), relations=("=",))

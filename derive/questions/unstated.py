@@ -1,0 +1,110 @@
+"""What a question takes for granted, written out as items of its own or as plainer symbols."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import permutations
+
+from derive.questions.as_typed import Item
+from derive.questions.deleted_case import with_deleted_case
+from derive.questions.lags import has_lags, with_lags
+from derive.questions.typed_question import Parts
+from derive.syntax.parsing import BOLD
+from numeric.expression import tree
+from numeric.expression.tree import Call, Expr, Sym
+
+_WITH_ROOTS = ("Sigma", "Omega", "Lambda", *"ADGVW")
+_HALF = tree.Div(tree.ONE, tree.TWO)
+
+
+def completed(parts: Parts) -> Parts:
+    if has_lags(parts):
+        return with_lags(parts)
+    if _counts_time(parts):
+        parts = parts.mapped(_t_as_i)
+    if _has_primed_names(parts):
+        parts = parts.mapped(_prime_as_mark)
+    roots = _matrix_roots(parts)
+    parts = with_deleted_case(parts.mapped(lambda side: tree.substitute(side, roots)))
+    of_data = [x for x in parts.lets if _gives_data(x, parts)]
+    letters = dict.fromkeys(x for root in roots.values() for x in root.walk() if isinstance(x, Sym))
+    premises = [*of_data, *parts.premises, *(x for root in letters for x in _about_root(root))]
+    premises += [x for item in premises for x in _implied(item)]
+    return replace(parts, lets=[x for x in parts.lets if x not in of_data], premises=premises)
+
+
+def _gives_data(definition: Item, parts: Parts) -> bool:
+    """Whether it says what the x_i or the y_i are. That is a premise, since x̄, S_xy and b₁ follow suit.
+
+    With both x_i and X_i, as in x_i = X_i − X̄, one of them is a new symbol.
+    """
+    column = definition.sides[0]
+    if not isinstance(column, Sym) or column not in [Sym(x, "i") for x in "xXyY"]:
+        return False
+    names = {x.name for x in parts.nodes() if isinstance(x, Sym)}
+    is_circular = any(getattr(x, "name", "") == column.name for x in definition.sides[-1].walk())
+    return column.name.swapcase() not in names and not is_circular
+
+
+def _has_primed_names(parts: Parts) -> bool:
+    """Whether α′ is a number's name, as it must be where it is subtracted from y_i."""
+    for node in (x for x in parts.nodes() if isinstance(x, tree.Add)):
+        terms = [x.operand if isinstance(x, tree.Neg) else x for x in node.terms]
+        has_case = any(x in (Sym("y", "i"), Sym("Y", "i"), Sym("epsilon", "i")) for x in terms)
+        if has_case and any(x != _prime_as_mark(x) for x in terms if isinstance(x, Call)):
+            return True
+    return False
+
+
+def _prime_as_mark(expr: Expr) -> Expr:
+    match expr:
+        case Call("prime", (Sym() as symbol,)):
+            return symbol.but(mark="'" + symbol.mark)
+    return expr.map(_prime_as_mark)
+
+
+def _matrix_roots(parts: Parts) -> dict[Expr, Expr]:
+    """V^(1/2) as a symbol, and V^(-1/2) as its inverse, for the letters that are matrices by custom."""
+    found: dict[Expr, Expr] = {}
+    for node in parts.nodes():
+        match node:
+            case tree.Pow(Sym(name, "") as matrix, exponent) if name in _WITH_ROOTS:
+                root = matrix.but(mark="1/2", shape=BOLD)
+                powers = {_HALF: root, tree.Neg(_HALF): tree.Pow(root, tree.Neg(tree.ONE))}
+                bare = exponent.inner if isinstance(exponent, tree.Group) else exponent
+                found |= {node: powers[bare]} if bare in powers else {}
+    return found
+
+
+def _about_root(root: Sym) -> Iterator[Item]:
+    place, square = "the square root of a matrix", root.but(mark="", shape=tree.SCALAR)
+    yield Item(place, (square, root * root), ("=",))
+    yield Item(place, (Call("prime", (root,)), root), ("=",))
+
+
+def _implied(premise: Item) -> Iterator[Item]:
+    """The P of Ω⁻¹ = P′P is a square root, and so square and invertible."""
+    for one, other in permutations(premise.sides, 2):
+        letters = {x for x in other.walk() if isinstance(x, Sym)}
+        is_inverse = isinstance(one, tree.Pow) and tree.Neg(tree.ONE) in one.exponent.walk()
+        is_square = len(tree.factors_of(other)) == 2 and len(letters) == 1
+        if is_inverse and is_square and any(isinstance(x, Call) for x in other.children):
+            yield Item(premise.place, (tree.call("det", *letters), tree.ZERO), ("!=",))
+
+
+def _counts_time(parts: Parts) -> bool:
+    """Whether the cases are numbered by t, as econometrics has them, and not by i."""
+    labels = {x.label for x in parts.nodes() if isinstance(x, Sym)}
+    labels |= {x.index for x in parts.nodes() if isinstance(x, tree.Sum)}
+    return "t" in labels and "i" not in labels
+
+
+def _t_as_i(expr: Expr) -> Expr:
+    if expr == Sym("t"):
+        return Sym("i")
+    if isinstance(expr, Sym):
+        return (
+            expr.but(label=expr.label.replace("t", "i")) if expr.label.strip("0123456789,") == "t" else expr
+        )
+    if isinstance(expr, tree.Sum | tree.Product) and expr.index == "t":
+        expr = replace(expr, index="i")
+    return expr.map(_t_as_i)

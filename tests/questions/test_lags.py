@@ -1,0 +1,37 @@
+"""Each date of a series is a variable of its own. The answers are a textbook's for a moving average."""
+
+import pytest
+
+import derive
+
+MOVING_AVERAGE = "y_t = mu + eps_t + theta*eps_{t-1}"
+
+
+@pytest.mark.parametrize(
+    ("quantity", "options", "text"),
+    [
+        ("Var(e_t + theta*e_{t-1})", {"assume": "e_t ~ (0, tau^2) iid"}, "tau^2*(1 + theta^2)"),
+        ("Corr(y_t, y_{t-1})", {"assume": MOVING_AVERAGE}, "theta/(1 + theta^2)"),
+        ("Cov(y_t, y_{t+2})", {"let": MOVING_AVERAGE}, "0"),
+        ("Var(u_t - u_{t-1})", {"assume": ["Var(u_t) = 3", "Cov(u_t, u_s) = 1"]}, "4"),
+    ],
+)
+def test_moments_of_a_moving_average(quantity, options, text):
+    assert derive.find(quantity, **options).answers["text"] == text
+
+
+def test_first_differences_of_errors_are_correlated():
+    assert derive.prove("Cov(v_i, v_{i-1}) = 0", let="v_i = u_i - u_{i-1}").answers["holds"] is False
+
+
+@pytest.mark.parametrize(
+    ("quantity", "options", "message"),
+    [
+        ("Var(u_t)", {"assume": "u_t = rho*u_{t-1} + e_t"}, "its own past"),
+        ("sum((e_t - e_{t-1})^2)", {}, "no sum"),
+        ("Cov(u_t, u_{t-s})", {}, "as a number"),
+    ],
+)
+def test_other_uses_of_a_lag_are_refused(quantity, options, message):
+    with pytest.raises(derive.InputError, match=message):
+        derive.find(quantity, **options)
