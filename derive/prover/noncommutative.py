@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from derive.prover import calculus, matrix_words, sums
 from derive.prover.atoms import Atom, Bound, Letter, Trace, Word, transposed
@@ -179,10 +179,18 @@ class Whole(Matrix):
         if has_unit or self.field.joint_contents(numbers).indices:
             raise NoProof("an inverse or a determinant that depends on an index")
 
+    def _is_symmetric(self) -> bool:
+        """As it is written, or because an equation such as V′ = V says so."""
+        mirror, rules = self.transposed().terms, self.field.assumed_rules
+        stated = (
+            rules.get(word) == other for one, other in permutations((self.terms, mirror)) for word in one
+        )
+        return self.terms == mirror or (list(self.terms.values()) == [ONE] and any(stated))
+
     def _inverse_as_letter(self) -> Whole:
         field = self.field
         for letter, operand in field.inverses.items():
-            if operand == self.terms:
+            if operand == self.terms or (letter.symmetric and operand == self.transposed().terms):
                 return Whole.of(field, (letter,))
             if self.terms == {(letter,): ONE}:
                 return Whole(field, self.shape, operand)
@@ -190,7 +198,7 @@ class Whole(Matrix):
         contents = field.joint_contents(number for scale in self.terms.values() for number in scale.atoms)
         self._require_no_index()
         symbols = contents.symbols.union(*(letter.symbols for letter in letters))
-        symmetric = self.terms == self.transposed().terms
+        symmetric = self._is_symmetric()
         letter = Letter("inverse", str(len(field.inverses)), self.shape, False, symmetric, symbols)
         for inverse, side in ((letter, self), (letter.T, self.transposed())):
             field.inverses[inverse] = side.terms

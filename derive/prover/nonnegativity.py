@@ -29,7 +29,7 @@ class Signs:
     def _by_premise(self, expr: Expr) -> int:
         if len(indices := free_indices(expr)) == 1:
             expr = rename(expr, dict.fromkeys(indices, "i"))
-        if not isinstance(expr, Sym | tree.Add) or len(expr.children) > 3:
+        if not isinstance(expr, Sym | tree.Add | tree.Mul) or len(expr.children) > 3:
             return UNKNOWN
         symbols = {x for x in expr.walk() if isinstance(x, Sym)}
         for premise in self._stated:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 
 from derive.prover import calculus, sums
 from derive.prover.atoms import Bound, Function, Letter
@@ -161,7 +161,7 @@ class NormalForms:
         field, whole = self.field, self._is_whole
         match expr:
             case tree.Transpose(operand):
-                return _transposed(self.of(operand))
+                return self._rewritten(_transposed(self.of(operand)))
             case tree.Inverse(operand):
                 return _inverse(self.of(operand))
             case tree.Entry(matrix, row, column):
@@ -272,9 +272,13 @@ class NormalForms:
                 if not all(side.isdigit() for side in value.shape):
                     raise NoProof("the derivative of a matrix of symbolic size")
                 value.scalars()
-        if isinstance(value, Whole):
-            value = value.times(Whole(self.field, (value.shape[1],) * 2, {(): ONE}))
-        return mapped(value, lambda part: calculus.under_equations(self.field, self.functions, part))
+        return mapped(self._rewritten(value), partial(calculus.under_equations, self.field, self.functions))
+
+    def _rewritten(self, value: Value) -> Value:
+        """With the assumed equations applied to each product of matrices, as multiplying by I does."""
+        if isinstance(value, Whole) and self.field.assumed_rules:
+            return value.times(Whole(self.field, (value.shape[1],) * 2, {(): ONE}))
+        return value
 
     def _by(self, value: Value, variable: Sym) -> Value:
         if variable.family in self.scope.counts:

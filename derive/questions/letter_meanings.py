@@ -217,7 +217,8 @@ class Letters:
         elif stem(symbol.but(label="").at("i")) in self.usage.stems and (case := _case_of(symbol, bound)):
             symbol = symbol.but(label="").at(case)
         is_random |= symbol.family in self.usage.with_moments
-        symbol = symbol.but(mark=symbol.mark + OWN) if is_described or symbol == s.P else symbol
+        is_taken = is_described or symbol == s.P or symbol in self.scope.definitions
+        symbol = symbol.but(mark=symbol.mark + OWN * is_taken)
         self.new.setdefault(symbol.family, typed)
         if is_random:
             self.random.add(symbol.family)

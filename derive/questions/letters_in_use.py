@@ -18,6 +18,7 @@ _TRANSPOSES = ("prime", "transpose")
 _OF_MATRICES = (*_TRANSPOSES, "tr", "det", "inverse", "norm", "inner", "diag")
 _CAPITALS = frozenset(map(Sym, "ABCDGKMPQVWXZ"))
 _MATRIX_NAME = re.compile("[A-Z]|Sigma|Omega|Lambda")
+_VARIABLE = re.compile("[uvwxzUVWXZ][1-9]?")
 _NEVER_VECTORS = ("sigma", "lambda", "n", "p")
 
 
@@ -250,6 +251,8 @@ class Usage:
             stem(x) for x in self._operands if isinstance(x, Sym) and x.accent
         ):
             return True
+        if own in self._regressors_and_errors:
+            return True
         holding = [x for x in self._operands if own in map(stem, symbols_in(x))]
         if not holding or own in self._in_stated_moments or (is_constant_letter(own) and not own.accent):
             return False
@@ -263,6 +266,21 @@ class Usage:
             return not (own.indices and any(x.name in ("y", "Y", "e") for x in others))
         # A column is fixed, and so is a small letter, as a weight, beside something that is random.
         return not (own.indices or beside_random or any(x.name.isupper() for x in others))
+
+    @cached_property
+    def _regressors_and_errors(self) -> frozenset[Sym]:
+        """The x, z and u of y = β₁x + β₂z + u, where a moment is taken of y or of such a sum."""
+        bodies = {stem(defined_by(x)): x.sides[-1] for x in self.parts.lets}
+        sums, found = list(self._operands), set()
+        for expr in sums:
+            sums += [bodies.pop(x) for x in map(stem, symbols_in(expr)) if x in bodies]
+            for term in tree.terms_of(ungrouped(expr)):
+                letters = [
+                    x for x in map(stem, symbols_in(term)) if _is_of_sample(x) or not is_constant_letter(x)
+                ]
+                if len(letters) == 1 and _VARIABLE.fullmatch(letters[0].name + letters[0].label):
+                    found |= {x for x in letters if not x.indices and not x.accent}
+        return frozenset() if self.is_in_matrices else frozenset(found - self._in_stated_moments)
 
     def is_unexplained_estimate(self, symbol: Sym) -> bool:
         """The b of E(b) in a regression written case by case, which has only b₀ and b₁."""
@@ -287,7 +305,7 @@ class Usage:
         So X₁ and β₁ are blocks in X₁β₁, X is a random vector in Var(X), and b is a constant in Var(Ay + b).
         """
         own = stem(symbol)
-        if own.name in tuple("rstF") and self._is_variable(own):
+        if own.name in tuple("rstF") and (self._is_variable(own) or own in self._in_stated_moments):
             return True
         if own == Sym("p"):
             return Sym("p", accent="hat") in self.stems or own in self._in_stated_moments

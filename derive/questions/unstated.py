@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
+from derive.model.standard_spellings import with_indices
 from derive.questions.as_typed import Item
 from derive.questions.deleted_case import with_deleted_case
 from derive.questions.lags import has_lags, with_lags
 from derive.questions.typed_question import Parts
-from derive.syntax.parsing import BOLD
+from derive.syntax.parsing import BOLD, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 
@@ -23,13 +24,29 @@ def completed(parts: Parts) -> Parts:
         parts = parts.mapped(_t_as_i)
     if _has_primed_names(parts):
         parts = parts.mapped(_prime_as_mark)
-    roots = _matrix_roots(parts)
+    parts, roots = _with_count(parts), _matrix_roots(parts)
     parts = with_deleted_case(parts.mapped(lambda side: tree.substitute(side, roots)))
     of_data = [x for x in parts.lets if _gives_data(x, parts)]
     letters = dict.fromkeys(x for root in roots.values() for x in root.walk() if isinstance(x, Sym))
     premises = [*of_data, *parts.premises, *(x for root in letters for x in _about_root(root))]
     premises += [x for item in premises for x in _implied(item)]
     return replace(parts, lets=[x for x in parts.lets if x not in of_data], premises=premises)
+
+
+def _with_count(parts: Parts) -> Parts:
+    """Sums that all run to 10 say that n = 10."""
+    limits = {x.limit for x in parts.nodes() if isinstance(x, tree.Sum)} - {UNSTATED}
+    is_design = any(
+        isinstance(x, Sym) and x.name in "yY" and with_indices(x).indices[1:] for x in parts.nodes()
+    )
+    if is_design or len(limits) != 1 or not isinstance(count := limits.pop(), tree.Num):
+        return parts
+
+    def to_n(expr: Expr) -> Expr:
+        return (replace(expr, limit=Sym("n")) if isinstance(expr, tree.Sum) else expr).map(to_n)
+
+    stated = Item("the limit of a sum", (Sym("n"), count), ("=",))
+    return replace(parts, premises=[*parts.premises, stated]).mapped(to_n)
 
 
 def _gives_data(definition: Item, parts: Parts) -> bool:

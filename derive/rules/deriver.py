@@ -16,6 +16,7 @@ from derive.rules.derivation import Derivation, Inference, Stage
 from derive.rules.fingerprints import fingerprint
 from derive.rules.knowledge import Knowledge, Known
 from derive.rules.lemmas.syllabus import syllabus
+from derive.rules.matrix_algebra import push_transpose
 from derive.rules.polishing import polished
 from derive.rules.roots import from_zero, solving
 from derive.rules.search import MOST_LINES, Line, Route, condensed, explore, meet, reach
@@ -25,6 +26,7 @@ from derive.rules.summation import split_sum
 from derive.rules.textbook_forms import UNFINISHED, Judge, is_worked_out
 from derive.scope.scope import Scope
 from numeric.expression import tree
+from numeric.expression.shapes import shape
 from numeric.expression.tree import Derivative, Expr, Sym, equal
 
 _SHORT_SEARCH = 600
@@ -205,7 +207,8 @@ class Deriver:
         strategy = self.strategy(banned=self.of_fit())
         lines = islice(explore(strategy, derivative), _SHORT_SEARCH)
         line = next((x for _, x in lines if is_worked_out(x.expr)), None)
-        while line and (link := strategy.forced(line.expr)) and link.rule is not split_sum:
+        left_for_later = (split_sum, push_transpose) if shape(derivative) == tree.SCALAR else (split_sum,)
+        while line and (link := strategy.forced(line.expr)) and link.rule not in left_for_later:
             line = line.then((link,), 0)
         return line
 

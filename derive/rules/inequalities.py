@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from derive.document import text
+from derive.document import Text, text
 from derive.model import symbols as s
 from derive.prover.nonnegativity import NOT_NEGATIVE, Signs
 from derive.prover.prover import Prover
@@ -13,6 +13,7 @@ from derive.rules.derivation import Derivation, Inference, Stage
 from derive.rules.deriver import Deriver
 from derive.rules.fingerprints import fingerprint
 from derive.rules.knowledge import families
+from derive.rules.matrix_algebra import transposed
 from derive.rules.polishing import factored, forms, polished
 from derive.rules.rule import Link
 from derive.rules.search import SIMPLIFY, Line, condensed, reach
@@ -116,34 +117,61 @@ def concluded(derivation: Derivation, claim: Relation, signs: Signs) -> Derivati
     form = derivation.result.right
     if "=" not in claim.operator and signs.of(form) == NOT_NEGATIVE:
         return None
-    reason = text("{} is {}", form, "not negative" if "=" in claim.operator else "positive")
-    has_squares = any(isinstance(x, tree.Pow) for x in form.walk())
-    sums = [
-        x for x in form.walk() if isinstance(x, tree.BINDERS) or (isinstance(x, Sym) and x.name[0] == "S")
-    ]
-    why = "a variance is not negative" if any(isinstance(x, tree.Variance) for x in form.walk()) else ""
-    why = why or (
-        "a sum of squares is not negative" if sums else "a square is not negative" if has_squares else ""
+    sign = Inference(Relation(form, ">=" if "=" in claim.operator else ">", tree.ZERO), "sign", (), None)
+    if whole := _as_squared_length(form):
+        regrouped = Inference(
+            tree.equal(form, whole), "transpose", ("write as a transpose",), (form, whole, whole)
+        )
+        sign = replace(sign, statement=replace(sign.statement, left=whole))
+    steps = (*([regrouped] if whole else ()), replace(sign, reason=_why_signed(sign.statement)))
+    return replace(
+        derivation, result=claim, stages=(*derivation.stages, Stage(derivation.stages[-1].scope, (), steps))
     )
-    if not set(map(fingerprint, divisors_of_two_slopes())).isdisjoint(map(fingerprint, form.walk())):
-        why += ", and the Cauchy–Schwarz inequality"
-    steps = (
-        Inference(
-            Relation(form, ">=" if "=" in claim.operator else ">", tree.ZERO),
-            "sign",
-            (why,) if why else reason,
-            None,
+
+
+def _as_squared_length(form: Expr) -> Expr | None:
+    """x′A′Ax as (Ax)′(Ax)."""
+    factors = tree.factors_of(form)
+    column = tree.multiply(factors[len(factors) // 2 :])
+    is_square = len(factors) > 3 and tree.multiply(factors[: len(factors) // 2]) == simplified(
+        transposed(column)
+    )
+    return column.T * tree.Group(column) if is_square else None
+
+
+def _why_signed(sign: Relation) -> Text:
+    nodes = list(sign.left.walk())
+    kinds = {
+        "a variance": any(isinstance(x, tree.Variance) for x in nodes),
+        "a sum of squares": any(
+            isinstance(x, tree.BINDERS) or getattr(x, "name", "").startswith("S") for x in nodes
         ),
-    )
-    last = Stage(derivation.stages[-1].scope, (), steps)
-    return replace(derivation, result=claim, stages=(*derivation.stages, last))
+        "a square": any(isinstance(x, tree.Pow) for x in nodes),
+        "a squared length": any(map(_is_squared_length, nodes)),
+    }
+    if not (kind := next((name for name, is_there in kinds.items() if is_there), "")):
+        subject = "each term" if isinstance(sign.left, tree.Add) else sign.left
+        return text("{} is {}", subject, "not negative" if "=" in sign.operator else "positive")
+    is_determinant = not set(map(fingerprint, divisors_of_two_slopes())).isdisjoint(map(fingerprint, nodes))
+    return (f"{kind} is not negative" + ", and the Cauchy–Schwarz inequality" * is_determinant,)
+
+
+def _is_squared_length(node: Expr) -> bool:
+    match node:
+        case tree.Mul((*_, tree.Transpose(row), column)):
+            return simplified(row) == simplified(column)
+    return False
 
 
 def _guesses(deriver: Deriver, difference: Expr) -> Iterator[Expr]:
     """By Pythagoras, a squared length less that of a projection is the squared length of what is left."""
     match tree.terms_of(difference):
-        case (tree.Variance(one), tree.Neg(tree.Variance(other))):
-            yield tree.Variance(one - other)
+        case (first, tree.Neg(last)) if (one := _as_length(deriver, first)) and (
+            other := _as_length(deriver, last)
+        ):
+            if one[0] is other[0] and shape(one[1]) == shape(other[1]):
+                gap = simplified(tree.Add((one[1], tree.Neg(other[1]))))
+                yield one[0](gap, gap)
     terms = list(map(summand, tree.terms_of(difference)))
     if len(ends := {(*x.word[:1], *x.word[-1:]) for x in terms}) == 1 and (end := ends.pop()):
         # x′Mx is the squared length of Mx, if M is symmetric and idempotent.

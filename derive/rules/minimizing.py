@@ -28,6 +28,8 @@ _Solution = tuple[Sym, Expr]
 _MOST_LINES = 600
 _LONGEST_PUT_IN = 16
 """A book leaves an intercept in terms of slopes whose formulas are longer than this."""
+_MOMENT_LEFT = 8
+"""Counts against a line that still has a moment, which the premises may determine."""
 _MULTIPLIERS = ("lambda", "mu", "nu", "kappa", "eta", "zeta")
 
 
@@ -219,7 +221,8 @@ class _Search:
             if _is_summed(line.expr, unknowns) or not gone.isdisjoint(nodes):
                 return None
             raw = sum(isinstance(x, tree.Sum) and isinstance(x.body, Sym) for x in nodes)
-            return size(line.expr) + 0.3 * line.cost + raw * (len(unknowns) > 1)
+            moments = sum(isinstance(x, tree.MOMENTS) for x in nodes)
+            return size(line.expr) + 0.3 * line.cost + raw * (len(unknowns) > 1) + _MOMENT_LEFT * moments
 
         inner = self._deriver.within(self._deriver.scope, *map(_put_in, solved))
         lemmas = (x for x in inner.knowledge.facts if x.kind == "lemma")

@@ -68,16 +68,13 @@ def _has_long_divisor(expr: Expr) -> bool:
 def forms(expr: Expr) -> Iterator[Expr]:
     if isinstance(expr, tree.Add):
         yield tree.add(map(polished, expr.terms))
+        yield from _common_factor_out(summands(expr))
     opened = simplified(multiplied_out(expr, lambda bracket: not is_deviation(bracket)))
     terms = summands(opened)
     if len(terms) > _MOST_TERMS:
         return
     yield opened
-    common = _common_factor(terms)
-    if len(terms) > 1 and common != UNIT:
-        inner = joined(_divided(term, common) for term in terms)
-        front, behind = common._replace(word=()), Summand(word=common.word)
-        yield simplified(tree.multiply([front.expr, polished(inner), *behind.word]))
+    yield from _common_factor_out(terms)
     if has_matrix(expr) and shape(expr) != SCALAR:
         return
     yield factored(opened)
@@ -87,6 +84,11 @@ def forms(expr: Expr) -> Iterator[Expr]:
             groups.setdefault(key(term), []).append(term)
         if 1 < len(groups) < len(terms):
             yield tree.add(polished(joined(group)) for group in groups.values())
+
+
+def _common_factor_out(terms: tuple[Summand, ...]) -> Iterator[Expr]:
+    if len(terms) > 1 and (common := _common_factor(terms)) != UNIT:
+        yield simplified(common.expr * polished(joined(common.to(-1).times(term) for term in terms)))
 
 
 def _divisor(term: Summand) -> object:
@@ -107,7 +109,3 @@ def _common_factor(terms: tuple[Summand, ...]) -> Summand:
             shared.append((base, min(exponents, key=abs)))
     scales = {abs(term.scale) for term in terms}
     return Summand(scales.pop() if len(scales) == 1 else Fraction(1), tuple(shared))
-
-
-def _divided(term: Summand, common: Summand) -> Summand:
-    return common.to(-1).times(term)

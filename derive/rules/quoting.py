@@ -11,6 +11,7 @@ from derive.rules.knowledge import Knowledge, Known, families
 from derive.rules.rule import Link
 from derive.rules.summands import simplified
 from derive.rules.textbook_forms import has_standard_error
+from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 
 _SMALL_RULES = ("simplify", "constant in Var", "constant in E", "E is linear")
@@ -32,13 +33,21 @@ def answering(knowledge: Knowledge, *sides: Expr) -> set[Known]:
     """The lemmas that would answer the question by themselves, and those after them."""
     banned: set[Known] = set()
     for side, other in zip(sides, sides[::-1], strict=True):
-        for match in knowledge.matches(simplified(side)):
+        for match in knowledge.matches(_less_constants(simplified(side))):
             fact, quote = match.fact, match.template
             is_same = isinstance(quote, Quote) and fingerprint(quote.instance.right) == fingerprint(other)
             is_asked = is_same or (fact.is_eager and not isinstance(side, Sym))
             if fact.kind == "lemma" and is_asked and not fact.source and knowledge.holds(fact):
                 banned |= from_lemma_on(knowledge, fact)
     return banned
+
+
+def _less_constants(side: Expr) -> Expr:
+    """To ask for the bias E(b₁) − β₁ is to ask for E(b₁)."""
+    match tree.terms_of(side):
+        case (tree.Expectation() as mean, tree.Neg(Sym())):
+            return mean
+    return side
 
 
 def of_the_fit(knowledge: Knowledge) -> set[Known]:

@@ -143,3 +143,8 @@ def test_a_matrix_that_is_written_out_is_inverted():
 
 def test_a_derivative_by_an_estimate_is_not_taken_at_the_solution():
     assert "sum" in derive.find(r"\partial/\partial b_0 \sum (y_i - b_0 - b_1 x_i)^2").answers["text"]
+
+
+def test_an_omitted_regressor_of_a_population_model_is_random():
+    found = derive.find("Cov(x, y)/Var(x)", let="y = a + b*x + c*z + u", assume="Cov(x, u) = 0")
+    assert found.answers["text"] == "b + c*Cov(x, z)/Var(x)"
