@@ -15,20 +15,24 @@ _SIGNS = {
 }  # fmt: skip
 _LAYOUT = {"cell": "&", "row": r"\\", "wide": ""}
 _LONE_GROUP = re.compile(r"\{(\\[A-Za-z]+|[A-Za-z0-9])\}")
+_BARE_POWER = re.compile(r"\^(\\[A-Za-z]+(?![A-Za-z{])|[A-Za-z0-9]) ?")
+_RAISED_FIRST = re.compile(r"(\^\{[^{}]*\})(_\{(?:[^{}]|\{[^{}]*\})*\})")
 
 
 def canonical(tokens: Sequence[Token]) -> str:
-    """Without spaces, bold type, braces around one symbol, or the shapes of brackets."""
+    """Without spaces, bold type, braces around one symbol, the shapes of brackets or the order of scripts."""
     text = ""
     for part in filter(None, map(_spelling, tokens)):
         runs_on = text[-1:].isalpha() and part[0].isalpha()
         text += " " * runs_on + part
+    text = _RAISED_FIRST.sub(r"\2\1", _BARE_POWER.sub(r"^{\1}", text))
     return _LONE_GROUP.sub(_unbraced, text).strip()
 
 
 def _unbraced(found: re.Match[str]) -> str:
     before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() :][:1]
-    return " " * (before.isalpha() and found[1][0].isalpha()) + found[1] + " " * after.isalpha()
+    runs_on = after.isalpha() and found[1][-1].isalpha()
+    return " " * (before.isalpha() and found[1][0].isalpha()) + found[1] + " " * runs_on
 
 
 def _spelling(token: Token) -> str:
