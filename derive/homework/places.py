@@ -4,6 +4,8 @@ from typing import Self
 
 UNKNOWN = "\ufffd"
 """Stands for ink on a page that was not understood. No formula that holds it can be parsed."""
+DOUBT = "\u2063"
+"""Stands where the page could be read in another way. The side that holds it is read, but never accused."""
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in points from the page's lower left corner."""
 
@@ -19,6 +21,8 @@ class Place(int):
     """Counted from the top of the page."""
     box: Box
     """Around the line, and the lines beside it that hold the rest of its step."""
+    is_doubtful = False
+    """What stands here may have been misread."""
 
     def __new__(cls, number: int, page: int = 1, line: int = 1, box: Box = (0, 0, 0, 0)) -> Self:
         place = super().__new__(cls, number)
@@ -27,6 +31,11 @@ class Place(int):
 
     def __str__(self) -> str:
         return f"{self.line} of page {self.page}"
+
+    def doubted(self) -> "Place":
+        place = Place(self, self.page, self.line, self.box)
+        place.is_doubtful = True
+        return place
 
     @property
     def name(self) -> str:

@@ -1,23 +1,84 @@
-"""Keeps what could not be made out on a PDF's page from accusing the student."""
+"""Keeps a PDF's misreadings from accusing the student. Other files have no `Place`, and pass unchanged."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.document import text
+from derive.homework.judging.bench import Finding
 from derive.homework.places import UNKNOWN, Place
+from derive.homework.reading.links import Link
+from derive.homework.reading.spelled import head_of, stem
+from derive.homework.reading.statements import Statement
 from derive.homework.verdicts import JudgedStep
+from derive.syntax.tokens import Token
+from numeric.expression.tree import Sym
 
-_EXCUSE = "{} It may rest on line {}, which could not be made out."
+_LOST = "Part of this formula could not be made out on the page."
+_MISREAD = "{} It may have been misread from the page."
+_RESTS = "{} It may rest on line {}, which may have been misread."
+_TRUE = ("proved", "holds", "definition")
 
 
-def with_misprints_excused(steps: Iterable[JudgedStep]) -> Iterator[JudgedStep]:
-    """For one problem. The lost formula may have defined a symbol, so no later step is called wrong."""
-    lost = 0
-    for step in steps:
-        if isinstance(step.line, Place) and step.verdict == "unreadable":
-            lost = lost or (step.line if UNKNOWN in step.source or not step.source else 0)
-            if any(UNKNOWN in part for part in step.message if isinstance(part, str)):
-                step = replace(step, message=("Part of this formula could not be made out on the page.",))
-        elif lost and step.verdict == "wrong":
-            step = replace(step, verdict="doubtful", message=text(_EXCUSE, step.message, lost))
+def with_misprints_excused(
+    steps: Sequence[JudgedStep], findings: Sequence[tuple[Link, Finding]]
+) -> Iterator[JudgedStep]:
+    """For one problem. A step that may be misread is at worst doubtful, and so is one that rests on it."""
+    lost = [x.line for x in steps if _is_lost(x)]
+    untrue = {(link.statement, link.at) for link, finding in findings if finding.verdict not in _TRUE}
+    doubted_lines: set[int] = set()
+    doubted_symbols: dict[Sym, int] = {}
+    for step, (link, finding) in zip(steps, findings, strict=True):
+        if not isinstance(step.line, Place):
+            yield step
+            continue
+        is_doubtful = _is_close_call(link) or any(
+            {(link.statement, at - 1), (link.statement, at)} <= untrue and _may_be_two(link.statement, at)
+            for at in (link.at, link.at + 1)
+        )
+        grounds = [
+            *(x for x in lost if x <= step.line + 1),  # It may have defined a symbol, or be a part of this.
+            *(doubted_symbols[x] for x in map(stem, link.statement.symbols) if x in doubted_symbols),
+            *(x for x in doubted_lines if x == finding.slip_line or _undoes(step, link, x)),
+        ]
+        if step.verdict in ("wrong", "carried") and (is_doubtful or grounds):
+            doubted_lines.add(step.line)
+            message = text(_MISREAD, step.message) if is_doubtful else text(_RESTS, step.message, grounds[0])
+            step = replace(step, verdict="doubtful", message=message, undoes_slip=False)
+        elif any(UNKNOWN in part for part in step.message if isinstance(part, str)):
+            step = replace(step, message=(_LOST,))
+        if finding.says and (is_doubtful or grounds) and (head := head_of(link.sides[0])):
+            doubted_symbols.setdefault(stem(head.symbol), step.line if is_doubtful else grounds[0])
         yield step
+
+
+def _is_lost(step: JudgedStep) -> bool:
+    is_unread = isinstance(step.line, Place) and step.verdict == "unreadable"
+    return is_unread and (UNKNOWN in step.source or not step.source)
+
+
+def _undoes(step: JudgedStep, link: Link, line: int) -> bool:
+    return step.undoes_slip and line in link.statement.formula.source
+
+
+def _tokens_of_side(statement: Statement, at: int) -> list[Token]:
+    tokens, signs = statement.formula.tokens, statement.relations
+    ends = [next((k for k, x in enumerate(tokens) if x is sign), 0) for sign in signs]
+    return tokens[ends[at - 1] + 1 if at else 0 : ends[at] if at < len(ends) else None]
+
+
+def _is_close_call(link: Link) -> bool:
+    """A link's first side counts too, since the chain says that all its sides are equal."""
+    tokens = (x for at in {0, link.at, link.at + 1} for x in _tokens_of_side(link.statement, at))
+    return any(isinstance(x.line, Place) and x.line.is_doubtful for x in tokens)
+
+
+def _may_be_two(statement: Statement, at: int) -> bool:
+    """Whether a side in the middle of a line may end one equation and start the next.
+
+    LaTeX prints a line break between $$ as nothing at all, so "a = 0" and "x = b" become a = 0x = b.
+    """
+    signs = statement.relations
+    if not 0 < at < len(signs) or signs[at - 1].line != signs[at].line:
+        return False
+    return any(a.ends_operand and b.kind == "name" for a, b in pairwise(_tokens_of_side(statement, at)))

@@ -50,7 +50,8 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
             survey := Survey(found, cues, habits, number, course.model if course else None), bench
         )
         problem = section.number or section.title
-        steps += (replace(step, problem=problem) for step in with_misprints_excused(marker.steps()))
+        marked = with_misprints_excused(list(marker.steps()), marker.findings)
+        steps += (replace(step, problem=problem) for step in marked)
         given += (Given(problem, x) for x in marker.given)
         if task.goal:
             progress.setdefault(id(task), Progress(problem, task.goal)).add(survey, bench, marker.findings)

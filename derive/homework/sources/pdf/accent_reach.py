@@ -18,6 +18,7 @@ class Reach(NamedTuple):
     end: int
     has_scripts: bool = False
     """The last item's scripts are under the accent too."""
+    is_close_call: bool = False
 
 
 def reach_of(items: Sequence[Item], at: int, accent: Atom) -> Reach:
@@ -46,7 +47,10 @@ def reach_of(items: Sequence[Item], at: int, accent: Atom) -> Reach:
         for has_scripts in dict.fromkeys((False, bool(items[b - 1].sub or items[b - 1].sup)))
         if _is_whole(items[a:b])
     ]
-    return min(choices, key=lambda reach: miss(reach) + 0.04 * (reach.end - reach.start), default=alone)
+    best = min(choices, key=lambda reach: miss(reach) + 0.04 * (reach.end - reach.start), default=alone)
+    # A hat on a letter and its subscript means the same as one on the letter alone.
+    rivals = (x for x in choices if x[:2] != best[:2] or (x != best and items[x.end - 1].sup))
+    return best._replace(is_close_call=any(miss(x) < miss(best) + 0.05 for x in rivals))
 
 
 def _miss(items: Sequence[Item], reach: Reach, accent: Atom) -> float:

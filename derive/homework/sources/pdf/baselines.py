@@ -17,6 +17,8 @@ class Item:
     """Where it ends, with its scripts."""
     sub: Row | None = None
     sup: Row | None = None
+    is_astray: bool = False
+    """It is of the wrong size for its row or off its baseline, but fits no other."""
 
     def atoms(self) -> Iterator[Atom]:
         yield self.atom
@@ -42,10 +44,10 @@ class Row:
     def atoms(self) -> list[Atom]:
         return [atom for item in self.items for atom in item.atoms()]
 
-    def add(self, atom: Atom) -> None:
+    def add(self, atom: Atom, is_astray: bool) -> None:
         if atom.axis is None and (not self.is_firm or atom.size > self.size):
             self.base, self.size, self.is_firm = atom.base, atom.size, True
-        self.items.append(Item(atom, atom.right))
+        self.items.append(Item(atom, atom.right, is_astray=is_astray))
         for _, host in self.hosts:
             host.right = max(host.right, atom.right)
 
@@ -81,15 +83,17 @@ def _swept(band: list[Atom]) -> list[Row]:
             for x in (*scripts, *lines)
             if _offset(x, atom) < (0.2 if atom.axis is not None or not x.is_firm else 0.09)
         ]
-        row = next((x for x in level if _is_of_size(x, atom)), None) or _new_script(atom, lines, scripts)
+        fitting = next((x for x in level if _is_of_size(x, atom)), None) or _new_script(atom, lines, scripts)
         row = (
-            row
+            fitting
             or next((x for x in level if not x.hosts or _is_of_size(x, atom, 0.7)), None)
             or _nearest_line(atom, lines)
         )
+        # The first symbol of a formula often differs from the prose before it.
+        is_astray = not fitting and row is not None and row.items[-1].atom.face == atom.face == "maths"
         if row is None:
             lines.append(row := _row_for(atom))
-        row.add(atom)
+        row.add(atom, is_astray)
     return lines
 
 

@@ -142,14 +142,16 @@ def _join_dashes(sheet: Sheet) -> None:
 
 
 def _join_dots(sheet: Sheet) -> None:
-    """TeX's vertical and diagonal dots are three full stops."""
+    """TeX's dots are three full stops: level, upright or diagonal."""
     dots = sorted(sheet.of("."), key=lambda atom: atom.first)
     for three in zip(dots, dots[1:], dots[2:], strict=False):
         a, b, c = three
         is_falling = all(0.2 * a.size < drop < 0.45 * a.size for drop in (a.y - b.y, b.y - c.y))
-        if is_falling and c.first == a.first + 2 and abs(c.x - a.x) < a.size:
-            whole = fused("⋮" if abs(c.x - a.x) < 0.1 * a.size else "⋱", three, c)
+        is_spaced = a.base == c.base and all(0.3 < step / a.size < 0.5 for step in (b.x - a.x, c.x - b.x))
+        if (is_falling or is_spaced) and c.first == a.first + 2 and abs(c.x - a.x) < a.size and a in sheet:
+            whole = fused("…" if is_spaced else "⋮" if abs(c.x - a.x) < 0.1 * a.size else "⋱", three, c)
             whole.base -= 0.1 * a.size * (whole.text == "⋱")
+            whole.face = a.face if is_spaced else "maths"
             sheet.replace(three, whole)
 
 

@@ -27,6 +27,10 @@ class DisplayedRow:
         )
 
     @property
+    def is_reason(self) -> bool:
+        return _starts_with_words(self.items)
+
+    @property
     def text(self) -> str:
         at = next((at for at, item in enumerate(self.items) if item.atom is self.relation), 0)
         return r"& \quad " * self.hangs + latex(

@@ -16,9 +16,9 @@ _FAMILIES: dict[Family, str] = {
     "lines": r"^linew?10|^lcircle",  # The strokes of \cancel.
     "extension": r"cmex|mathextension|^(n?[tp]x|eu|mt2?|lm)ex|-math-ext|mathdesign.*-ex|_size\d|^esint",
     "symbols": r"cmb?sy|mathsymbols|^n?[tp]xb?sys?$|^mt2?sy|-math-sym",
+    "blackboard": r"msbm|^bbm|^dsrom|^bbold|^[tp]xsyb|_ams|blackboard",
     "letters": r"cmmi|math-?(bold)?italic|^r?n?(ew)?[tp]xb?mi|pazomath|^eur[mb]|^r?mt2?mi|math-letters",
     "ams": r"msam|^[tp]xsya|lasy|wasy",
-    "blackboard": r"msbm|^bbm|^dsrom|^bbold|^[tp]xsyb|_ams",
     "script": r"rsfs|^eu[sf][mb]|_cal+igraphic|_script|_fraktur",
     "maths": r"math|katex_(?!type)|^stix(?!twotext)|^mjx|opensymbol|standardsym|mt-?extra",
     "code": r"mono|courier|consol|menlo|monaco|typewriter|nimbusmon|code|cursor|xtt|^(cm|sf|ec)(sl|[ibv])?tt",

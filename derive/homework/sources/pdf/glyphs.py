@@ -1,8 +1,12 @@
 """From glyphs to atoms: the letters of a word and the digits of a number are joined."""
 
+from derive.homework.places import Box
 from derive.homework.sources.pdf.fonts import Character, character
 from derive.homework.sources.pdf.sheet import Atom
 from derive.homework.sources.pdf.text_runs import Glyph, Run
+
+_WIDEST_BRACKET = 0.55
+"""In ems."""
 
 
 def atoms_of(runs: list[Run]) -> list[Atom]:
@@ -14,8 +18,8 @@ def atoms_of(runs: list[Run]) -> list[Atom]:
 
 def _extend(atoms: list[Atom], run: Run) -> None:
     size, font = run.size, run.font
-    if not run.glyphs:
-        _add_nameless_ink(atoms, run)
+    before, after = _unaccounted(run)
+    _add_nameless_ink(atoms, run, before)
     for glyph in run.glyphs:
         found = character(font, glyph.code, glyph.is_slot)
         if found is None:
@@ -28,6 +32,7 @@ def _extend(atoms: list[Atom], run: Run) -> None:
         atoms.append(_atom(found, glyph, size, len(atoms)))
         if font.family == "extension":
             atoms[-1].axis = atoms[-1].y
+    _add_nameless_ink(atoms, run, after)
 
 
 def _goes_on(last: Atom, found: Character, glyph: Glyph, size: float) -> bool:
@@ -71,11 +76,28 @@ def _atom(found: Character, glyph: Glyph, size: float, position: int) -> Atom:
     )
 
 
-def _add_nameless_ink(atoms: list[Atom], run: Run) -> None:
-    """pdfium gives no text for a piece of a stretched sign, or for a glyph that is printed over itself."""
+def _unaccounted(run: Run) -> tuple[Box | None, Box | None]:
+    """The run's ink before its first glyph and after its last.
+
+    pdfium gives no text for a piece of a stretched sign, for a glyph that is printed over itself, or for slot
+    32 of the extension font where it passes for a second space.
+    """
+    if run.glyphs and (run.font.family != "extension" or run.is_stretched):
+        return None, None
     x0, y0, x1, y1 = box = run.painted.box
-    if min(x1 - x0, y1 - y0) > 0.02 * run.size and run.font.family != "code":
-        # Slot 32 of the extension font is lost where it passes for a second space.
+    if not run.glyphs:
+        return box, None
+    left, right = run.glyphs[0].left, run.glyphs[-1].right
+    width = _WIDEST_BRACKET * run.size
+    before = (x0, y0, min(left, x0 + width), y1) if left - x0 > width / 2 else None
+    return before, (max(right, x1 - width), y0, x1, y1) if x1 - right > width / 2 else None
+
+
+def _add_nameless_ink(atoms: list[Atom], run: Run, box: Box | None) -> None:
+    if box is None or run.font.family == "code":
+        return
+    x0, y0, x1, y1 = box
+    if min(x1 - x0, y1 - y0) > 0.02 * run.size:
         is_bracket = run.font.family == "extension" and y1 - y0 > 2.8 * run.size
         found = Character("(" if is_bracket else "", "maths")
         atoms.append(_atom(found, Glyph(0, True, box, x0, x1, y0), run.size, len(atoms)))

@@ -11,22 +11,23 @@ import numpy as np
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from derive.homework.places import UNKNOWN
-from derive.homework.sources.pdf.fonts import Font
+from derive.homework.places import UNKNOWN, Box
+from derive.homework.sources.pdf.fonts import Font, character
+from derive.homework.sources.pdf.known_shapes import letter_with_ink, slots_with_ink
 from derive.homework.sources.pdf.sheet import AXIS
-from derive.homework.sources.pdf.stix_letters import letter_with_ink
 from derive.homework.sources.pdf.text_runs import Glyph, Run
 
 _WORD = re.compile(r"[^\W\d_][a-zà-ÿа-я]{2,}")
 _SIGNS_OF_MATHS = {*map(ord, "=+−∑√"), *range(ord("α"), ord("ω"))}
 _WEB_FONT = re.compile("katex|mathjax|mjx|stix|$")
+_TEX_EXTENSION = ("cmex", "lmmathextension")
 _BOLD_STROKE = 0.0725
 """In ems. MathJax's letters have strokes of 0.05 to 0.07, and its bold ones of 0.075 or more."""
 _PIXELS_AN_EM = 64
 
 
 def mend(runs: list[Run], page: pdfium.PdfPage) -> None:
-    _name_stix_letters(runs)
+    _name_by_ink(runs)
     _clip_stretched(runs)
     _judge_nameless(runs, page)
     _mark_libreoffice_letters(runs)
@@ -59,16 +60,29 @@ def _clip_stretched(runs: list[Run]) -> None:
         ]
 
 
-def _name_stix_letters(runs: list[Run]) -> None:
-    for run in (x for x in runs if not x.font.family):
+def _name_by_ink(runs: list[Run]) -> None:
+    for run in (x for x in runs if x.font.family in ("", "extension")):
         for at, glyph in enumerate(run.glyphs):
-            if not glyph.code:
-                x0, y0, x1, y1 = (
-                    (a - b) / run.size for a, b in zip(glyph.ink, (glyph.left, glyph.base) * 2, strict=True)
-                )
-                run.glyphs[at] = glyph._replace(
-                    code=letter_with_ink((x0, y0, x1, y1)) or ord(UNKNOWN), is_slot=False
-                )
+            if not run.font.family and not glyph.code:
+                code = letter_with_ink(_ink_in_ems(glyph, run.size))
+                run.glyphs[at] = glyph._replace(code=code or ord(UNKNOWN), is_slot=False)
+            elif run.font.name.startswith(_TEX_EXTENSION) and not _is_sign(
+                run.font, glyph.code, glyph.is_slot
+            ):
+                slots = slots_with_ink(_ink_in_ems(glyph, run.size))
+                slot = next((x for x in slots if _is_sign(run.font, x, is_slot=True)), -1)
+                run.glyphs[at] = glyph._replace(code=slot, is_slot=True)
+
+
+def _is_sign(font: Font, code: int, is_slot: bool) -> bool:
+    """The extension font has no letters or digits, so a glyph that passes for one has lost its name."""
+    found = character(font, code, is_slot)
+    return found is None or not (found.text == UNKNOWN or (found.text.isascii() and found.text.isalnum()))
+
+
+def _ink_in_ems(glyph: Glyph, size: float) -> Box:
+    x0, y0, x1, y1 = ((a - b) / size for a, b in zip(glyph.ink, (glyph.left, glyph.base) * 2, strict=True))
+    return x0, y0, x1, y1
 
 
 def _drop_repeated_pairs(runs: list[Run]) -> None:

@@ -3,15 +3,25 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
-from derive.homework.places import UNKNOWN, Place
+from derive.homework.places import DOUBT, UNKNOWN, Place
 from derive.homework.sources.markers import Setting, find_marker
 from derive.homework.sources.outline import Outline, Words
 from derive.homework.sources.pdf.baselines import Item
 from derive.homework.sources.pdf.displayed_rows import DisplayedRow, displayed_row
 from derive.homework.sources.pdf.numbered_lines import Line, without_leading_tag
-from derive.homework.sources.pdf.spacing import OPERATORS, WIDE_SPACE, WORD_SPACE, gap, is_word, open_brackets
-from derive.homework.sources.pdf.stretches import Stretch, stretches, words
+from derive.homework.sources.pdf.spacing import (
+    OPERATORS,
+    WIDE_SPACE,
+    WORD_SPACE,
+    gap,
+    is_english,
+    is_word,
+    open_brackets,
+    states,
+)
+from derive.homework.sources.pdf.stretches import Stretch, may_join, stretches, words
 from derive.homework.sources.pdf.text_block import Parting, TextBlock
 from derive.homework.sources.pdf.transcription import latex
 from derive.syntax.passages import Section
@@ -70,30 +80,43 @@ class _Reader:
         if not items:
             return
         wraps = parting == " " and self._wraps_to(items)
-        found = stretches(items, open_brackets(self._inline) if wraps else 0)
+        found = stretches(items, self._inline if wraps else [])
         indent = self._block.indent(line)
         is_aligned = self._display is not None and self._display.aligned(items) is not None and indent > 1
         is_displayed = is_aligned or self._block.is_displayed(line, found, parting, bool(self._display))
         if is_displayed and len(items) == len(line.items) and not (wraps and indent < 4):
             self._displayed(line)
             return
-        if not (wraps and found[0].is_maths):
+        goes_on = wraps and found[0].is_maths
+        # A line may also break between two factors, or where a formula that is typed as text goes on.
+        may_go_on = not goes_on and parting == " " and bool(self._inline) and not is_english(items[0].atom)
+        self._doubt(may_go_on)
+        if not goes_on:
             self._words(parting, line.place)
-        self._text(found, line.place)
+        self._text(found, line.place, may_go_on)
 
-    def _text(self, found: Sequence[Stretch], place: Place) -> None:
+    def _doubt(self, is_close_call: bool) -> None:
+        """Doubts where the formula so far ends."""
+        if is_close_call and self._maths:
+            self._maths.append((DOUBT, self._maths[-1][1]))
+
+    def _text(self, found: Sequence[Stretch], place: Place, may_go_on: bool) -> None:
         for before, stretch in zip([None, *found], found, strict=False):
+            is_close_call = may_join(before, stretch) if before else may_go_on
             if before:
+                self._doubt(is_close_call)
                 ems = gap(before.items[-1], stretch.items[0])
                 self._words(" " * (ems > WORD_SPACE) if ems < 2 * WIDE_SPACE else " | ", place)
             if stretch.is_maths:
-                self._maths.append((latex(stretch.items) + " ", place))
+                self._maths.append((DOUBT * is_close_call + latex(stretch.items) + " ", place))
                 self._inline += stretch.items
             else:
                 self._words(words(stretch.items), place)
 
     def _displayed(self, line: Line) -> None:
         row = displayed_row(without_leading_tag(line.items, 0.3), self._display)
+        # A row with no relation or sign to start from may or may not be the rest of the side above.
+        self._doubt(not states(row.items) and row.items[0].atom.text not in OPERATORS and not row.is_reason)
         if row.goes_on:
             self._maths.append((r" \\ ", self._maths[-1][1]))
         else:
@@ -141,14 +164,28 @@ class _Reader:
         self._outline.words(text, [place] * len(text))
 
     def _end_maths(self) -> None:
-        text = "".join(piece for piece, _ in self._maths)
-        places = [place for piece, place in self._maths for _ in piece]
+        text, places = _without_doubts(self._maths)
         # The unknown ink may itself be the equals sign, and then no step would show that anything is amiss.
         if UNKNOWN in text and not _RELATION.search(text) and len(text.replace(" ", "")) > 2:
             self._outline.fault("Part of this formula could not be made out on the page.", places[0])
         else:
             self._outline.maths(text, places, is_display=self._display is not None)
         self._maths, self._inline, self._display = [], [], None
+
+
+def _without_doubts(pieces: Sequence[tuple[str, Place]]) -> tuple[str, list[Place]]:
+    """A formula's text and the place of each character. A side that held a `DOUBT` has doubted places."""
+    text = "".join(piece for piece, _ in pieces)
+    places = [place for piece, place in pieces for _ in piece]
+    ends = [0, *(x.start() for x in _RELATION.finditer(re.sub(r"_\{[^{}]*=", _blank, text))), len(text)]
+    for start, end in pairwise(ends):
+        if DOUBT in text[start:end]:
+            places[start:end] = [x.doubted() for x in places[start:end]]
+    return text.replace(DOUBT, ""), [x for x, sign in zip(places, text, strict=True) if sign != DOUBT]
+
+
+def _blank(found: re.Match[str]) -> str:
+    return " " * len(found[0])
 
 
 def _length_of_label(items: Sequence[Item], label: str) -> int:

@@ -13,6 +13,7 @@ from derive.homework.sources.pdf.spacing import (
     WIDE_SPACE,
     WORD_SPACE,
     gap,
+    is_english,
     is_symbols,
     is_word,
     open_brackets,
@@ -39,14 +40,16 @@ class Stretch(NamedTuple):
     is_maths: bool
 
 
-def stretches(items: Sequence[Item], opened: int) -> list[Stretch]:
+def stretches(items: Sequence[Item], above: Sequence[Item]) -> list[Stretch]:
     """Maths is what a maths font sets, with the digits, signs and names that are joined to it.
 
     A formula that is all in text fonts was typed as text, and is left in the prose.
-    `opened` counts the brackets that a formula on the line above has left open.
+    `above` is the formula that ended the line above, if it goes on here.
     """
     kinds = [_kind(items, at) for at in range(len(items))]
-    is_maths = [False] * len(items)
+    if above and kinds[0] == "either":
+        kinds[0] = "maths"
+    is_maths, opened = [False] * len(items), open_brackets(above)
     for is_prose, run in groupby(range(len(items)), lambda at: kinds[at] == "prose"):
         places = list(run)
         if not is_prose:
@@ -58,6 +61,19 @@ def stretches(items: Sequence[Item], opened: int) -> list[Stretch]:
         own = [items[at] for at in run]
         found += [Stretch(x, True) for x in _statements(own)] if kind else [Stretch(own, False)]
     return found
+
+
+def may_join(before: Stretch, after: Stretch) -> bool:
+    """Whether one formula may run on across the place where two stretches meet."""
+    a, b = before.items[-1], after.items[0]
+    if before.is_maths and after.is_maths:
+        return True
+    maths, prose = (a.atom, b.atom) if before.is_maths else (b.atom, a.atom)
+    if after.is_maths and is_english(maths) and is_english(prose) and prose.text.lower() not in GRAMMAR:
+        return True  # A name of several words.
+    is_operand = prose.text.isdecimal() or (is_word(prose) and is_symbols(prose) and prose.text not in "aAI")
+    is_attached = gap(a, b) < WORD_SPACE and prose.text in ("(" if before.is_maths else ")", "-")
+    return gap(a, b) < WIDE_SPACE and (is_operand or is_attached or prose.text in OPERATORS)
 
 
 def words(items: Sequence[Item]) -> str:

@@ -5,11 +5,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from derive.homework.places import UNKNOWN
+from derive.homework.places import DOUBT, UNKNOWN
 from derive.homework.sources.pdf.accent_reach import reach_of
 from derive.homework.sources.pdf.baselines import Item, Row
 from derive.homework.sources.pdf.composite_signs import ACCENTS
-from derive.homework.sources.pdf.sheet import ARROWS, BINARY, CLOSING, OPENING, RELATIONS, Atom, fused
+from derive.homework.sources.pdf.sheet import (
+    ARROWS,
+    BARS,
+    BIG_OPERATORS,
+    BINARY,
+    CLOSING,
+    OPENING,
+    RELATIONS,
+    Atom,
+    fused,
+)
 from derive.homework.sources.pdf.spacing import (
     OPERATORS,
     WIDE_SPACE,
@@ -35,6 +45,9 @@ _COMMANDS = r"""
 _SPELLINGS = dict(re.findall(r"(\S) (\S+)", _COMMANDS)) | {x: f"\\{name}" for x, name in GREEK.items()}
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _STOPS = frozenset(",;:.")
+_THICK_SPACE = 0.26
+_WITH_LIMITS = (r"\sum", r"\prod", r"\int", r"\mathrm", "arg", *BIG_OPERATORS)
+_LINKS = OPERATORS | ARROWS | BARS | _STOPS
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d, )[1-9]\d{0,2}(, \d{3})+(?!\d|, -?\d)")
 _IN_ARGUMENTS = re.compile(r"[A-Za-z] ?[(\[][^()\[\]]*$")
 _RESPELLINGS = [
@@ -44,6 +57,7 @@ _RESPELLINGS = [
         r"(\\cdot ){2,}\\cdot": r"\\cdots ",
         r"(?<=\\mathbf\{[A-Z])\}\\mathbf\{([a-z])\}\\mathbf\{(?=[a-z]\})": r"\1",  # A bold name, such as Var.
         r"(?<=[\d.])\\mathbf\{(\d)\}|\\mathbf\{(\d)\}(?=\d|\.[\d\\])": r"\1\2",  # A digit, not a vector.
+        ":&=": "&:=",
         r"(; \\quad )&?[<>]": r"\1",  # A p-value in a table's cell is compared with nothing.
         r"\^ ?(-?\d[\d.]*)": r"^{\1}",  # A power that was typed on the line.
     }.items()
@@ -55,7 +69,8 @@ def latex(items: Sequence[Item], aligned: Atom | None = None) -> str:
     items = _with_bracketed(_with_accents(list(items)))
     written = ""
     for at, text in _phrases(items):
-        written += (_space(items, at, written, text) if at else "") + "&" * (items[at].atom is aligned) + text
+        written += DOUBT * _is_close_call(items, at) + (_space(items, at, written, text) if at else "")
+        written += "&" * (items[at].atom is aligned) + text
     if len(items) > 2:
         for pattern, usual in _RESPELLINGS:
             written = pattern.sub(usual, written)
@@ -137,6 +152,26 @@ def _light(script: Row) -> str:
     )
 
 
+def _is_close_call(items: list[Item], at: int) -> bool:
+    """Whether the item fits its row badly, or a space parts it from the operand before it.
+
+    That may be a product, or else the formula has ended and a unit, a label or another formula follows.
+    """
+    if not at or items[at].is_astray:
+        return at > 0
+    a, b, ems = items[at - 1].atom, items[at].atom, gap(items[at - 1], items[at])
+    # TeX puts thin spaces of its own around a function, a sum or tall brackets.
+    thin = sum(
+        x.text in FUNCTIONS or (x.axis is not None and not x.text.startswith(r"\frac")) for x in (a, b)
+    )
+    if ems < _THICK_SPACE + 0.17 * thin:
+        return False
+    is_reason = is_english(a) or (is_english(b) and text_at(items, at + 1) not in OPERATORS)
+    is_linked = not _LINKS.isdisjoint((a.text, b.text)) or a.text.startswith(_WITH_LIMITS)
+    is_set_off = ems > WIDE_SPACE and (states(items[at:]) or any(is_english(x.atom) for x in items[at:]))
+    return not (is_reason or is_linked or is_set_off or open_brackets(items[:at]) > 0)
+
+
 def _space(items: list[Item], at: int, written: str, text: str) -> str:
     """What stands between the LaTeX so far and `text`, which is that of the item at `at`."""
     ems, a, b = gap(items[at - 1], items[at]), text_at(items, at - 1), text_at(items, at)
@@ -200,7 +235,7 @@ def _bracketed(opening: Item, inner: list[Item]) -> str:
     if opening.atom.text == "(" and opening.sup and opening.sub and not inner:
         return rf"\binom{{{latex(opening.sup.items)}}}{{{latex(opening.sub.items)}}}"
     cells = _entries(inner) if opening.atom.text in "([" else []
-    return rf"\begin{{bmatrix}}{' & '.join(map(latex, cells))}\end{{bmatrix}}" if cells[1:] else ""
+    return rf"\begin{{bmatrix}}{' & '.join(map(latex, cells))}\end{{bmatrix}}{DOUBT}" if cells[1:] else ""
 
 
 def _entries(items: list[Item]) -> list[list[Item]]:
@@ -222,12 +257,13 @@ def _with_accents(items: list[Item]) -> list[Item]:
     """Each accent, from the lowest, makes one atom of what it covers."""
     for accent in [x for item in items for x in item.atom.accents]:
         at = next(at for at, item in enumerate(items) if accent in item.atom.accents)
-        start, end, has_scripts = reach_of(items, at, accent)
+        start, end, has_scripts, is_close_call = reach_of(items, at, accent)
         covered, last = items[start:end], items[end - 1]
         inside = [replace(x, atom=replace(x.atom, accents=())) for x in covered]
         if not has_scripts:
             inside[-1] = Item(inside[-1].atom, last.right)
         whole = _accented(inside, accent)
+        whole.text += DOUBT * is_close_call
         whole.accents = tuple(x for item in covered for x in item.atom.accents if x is not accent)
         items[start:end] = [Item(whole, last.right) if has_scripts else replace(last, atom=whole)]
     return items

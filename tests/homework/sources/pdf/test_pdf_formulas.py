@@ -29,6 +29,8 @@ FORMULAS = {
     ),
 }
 ONLY_IN_LATEX = [
+    r"a := (a_0, \ldots, a_p)",
+    r"\int^1_0 x^2dx = \Bigg(a + b\Bigg)\Bigg(c - d\Bigg)\Bigg(e\Bigg)",
     r"\boxed{b_0 = \bar y - b_1 \bar x}",
     r"y = a + \underbrace{b}_{\text{the slope of the line}} x",
     r"\hat y = \underset{(2.831)}{3} + \underset{(0.104)}{4} x",

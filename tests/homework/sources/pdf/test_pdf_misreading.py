@@ -5,7 +5,7 @@ import pytest
 import derive
 from derive.homework.places import UNKNOWN
 from derive.homework.sources import pdf
-from derive.homework.sources.pdf.stix_letters import letter_with_ink
+from derive.homework.sources.pdf.known_shapes import letter_with_ink, slots_with_ink
 from tests.printing import by_hand, by_pdflatex, by_typst
 
 # Each would be a false statement if the odd part were passed over.
@@ -38,6 +38,38 @@ def test_a_slip_after_a_lost_formula_of_its_problem_is_only_doubtful(tmp_path):
     assert [lost.verdict, doubted.verdict, wrong.verdict] == ["unreadable", "doubtful", "wrong"]
     assert lost.message == ("Part of this formula could not be made out on the page.",)
     assert "2 of page 1" in doubted.message
+
+
+# Each is true as it was typed, and false in one of the ways in which its print can be read.
+CLOSE_CALLS = [
+    r"So $(a + b)^2 = (a + b)\ \ (a + b) = a^2 + 2ab + b^2$ holds.",
+    r"So $2 + 3 = 5$ $\frac{1}{2}$ of the time.",
+    r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
+    r"\[ 6 \cdot 4 = (1 + 2) \] \[ (3 + 5) \]",
+]
+
+
+def test_a_close_call_accuses_nobody_and_a_plain_slip_after_it_is_still_wrong(tmp_path):
+    source = "\n".join(
+        rf"\section*{{Problem {at}}} {x} And so \[ (w - {at})^2 = w^2 - {at}^2 \]"
+        for at, x in enumerate(CLOSE_CALLS, 1)
+    )
+    steps = checked(by_pdflatex(source, tmp_path), tmp_path).steps
+    for problem in "1234":
+        *close, plain = (step.verdict for step in steps if step.problem == problem)
+        assert ("doubtful" in close, "wrong" in close, plain) == (True, False, "wrong"), problem
+
+
+def test_a_step_that_rests_on_a_close_call_is_only_doubtful(tmp_path):
+    source = r"Let $c = 2$ $n$ of them. Then we find that \[ c \sum x_i = 2n\bar x \]"
+    defined, used = checked(by_pdflatex(source, tmp_path), tmp_path).steps
+    assert (defined.verdict, used.verdict) == ("definition", "doubtful")
+    assert "1 of page 1" in used.message
+
+
+def test_a_tall_sign_that_lost_its_slot_is_named_by_its_ink():
+    assert slots_with_ink((0.208, -2.358, 0.7, 0.04)) == [18]  # \bigg(
+    assert not slots_with_ink((0.2, -2.3, 0.7, 0.04))
 
 
 @pytest.mark.parametrize(("start", "is_cut"), [(72, False), (345, True)])
