@@ -1,7 +1,7 @@
 """Works out the sizes of matrices that the student did not state, and finds sizes that cannot conform."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import combinations, count
 
 from numeric.expression import tree
 from numeric.expression.shapes import shape
@@ -40,6 +40,19 @@ def sized_together(
             tree.Filled("zeros", size) if side == tree.ZERO and size != SCALAR else side for side in sides
         ]
     return filled
+
+
+def with_inner_products(factors: list[Expr]) -> list[Expr]:
+    """With brackets round factors that come to one number, as e′e does in (X′X)⁻¹e′e."""
+    for at, end in combinations(range(1, len(factors) + 1), 2):
+        run = tree.multiply(factors[at:end])
+        if (
+            shape(factors[at])[0] == "1" != shape(factors[at - 1])[1]
+            and end > at + 1
+            and shape(run) == SCALAR
+        ):
+            return with_inner_products([*factors[:at], tree.Group(run), *factors[end:]])
+    return factors
 
 
 class _Sizer:

@@ -61,7 +61,11 @@ def with_named_operands(row: list[Token]) -> list[Token]:
         is_dash = before.text == "-" and is_phrase and word.text.split()[0] not in ("the", "a", "some", "its")
         is_bracketed = before.kind == "open" and after.kind == "close"
         is_applied = place > 1 and earlier.kind != "prose" and not row[at - 2].is_space
-        is_argument = is_bracketed and is_applied and (before.text == GROUP or not before.gap)
+        is_argument = (
+            is_bracketed
+            and is_applied
+            and (before.text == GROUP or not before.gap or earlier.kind == "function")
+        )
         is_argument |= is_name(word.text) and (_is_item(before, after) or _is_factor(word, after, before))
         is_argument |= before.text == "~" or _follows_coefficient(result, at)
         if is_argument or (not is_dash and _takes_operand(before)) or _is_acted_on(before, word, after):
@@ -89,7 +93,7 @@ def _is_factor(word: Token, after: Token, before: Token) -> bool:
 
 def _follows_coefficient(row: list[Token], at: int) -> bool:
     """Whether a word is the predictor in the last term of "… + β₂ age" or "… + 0.5 age"."""
-    first = row[at].text.partition(" ")[0]
+    first = re.split("[ (]", row[at].text)[0]
     if not is_name(first) or first in ("degrees", "df"):
         return False
     if [token.text for token in row[at - 1 : at + 2 : 2]] == ["(", ")"]:

@@ -14,7 +14,16 @@ from derive.homework.reading.claims import Claim
 from derive.homework.reading.link_reading import Reading
 from derive.homework.reading.links import Link
 from derive.homework.reading.senses import is_free
-from derive.homework.reading.spelled import has_decimals, head_of, is_number, is_numeric, literals, ungrouped
+from derive.homework.reading.spelled import (
+    has_decimals,
+    head_of,
+    is_number,
+    is_numeric,
+    literals,
+    stem,
+    symbols_in,
+    ungrouped,
+)
 from derive.homework.reading.statistics import is_statistic
 from derive.homework.verdicts import Counterexample
 from derive.model import symbols as s
@@ -51,7 +60,7 @@ def between_numbers(bench: Bench, link: Link) -> Finding:
                 wrong, verdict="doubtful", message=text("It is slightly off, perhaps from earlier rounding.")
             )
         if (
-            all(map(is_number, reading.parses))
+            all(map(is_number, (claim.left, claim.right)))
             and not isinstance(ungrouped(reading.parses[0]), tree.Grid)
             and not wrong.repair
         ):
@@ -114,6 +123,8 @@ def _contradicted(bench: Bench, link: Link, reading: Reading, outcome: Outcome) 
     if is_free(quantity):
         return Finding("definition", reading=reading)
     wrong = _wrong(bench, reading, outcome)
+    if _only_collects_terms(link, reading):
+        return wrong
     if outcome.is_near and (
         (survey.fixed and not reading.senses.guessed)
         or (wrong.repair and (not head or reading.senses.is_firm(head.symbol)))
@@ -123,6 +134,13 @@ def _contradicted(bench: Bench, link: Link, reading: Reading, outcome: Outcome) 
         return Finding("definition", reading=reading, says=None if is_numeric(right) else "definition")
     why = text("It does not agree with figures given earlier, which may be another model's.")
     return Finding("doubtful", why, reading, counterexample=wrong.counterexample)
+
+
+def _only_collects_terms(link: Link, reading: Reading) -> bool:
+    """As in 5.2 + 1.1x + 0.4x = 5.2 + 1.5x: sums with the same letters, and figures on both sides."""
+    left, right = ({stem(x) for x in symbols_in(side)} for side in reading.parses)
+    are_sums = all(isinstance(ungrouped(x), tree.Add) and has_decimals(x) for x in reading.parses)
+    return are_sums and left == right and link.at > 0 and link.sign == "="
 
 
 def _put_in(bench: Bench, reading: Reading, formula: Expr, numbers: Expr) -> Finding:

@@ -1,9 +1,10 @@
 """The verdict on one equals sign. A link is innocent until it is false in every plausible reading."""
 
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 
 from derive.document import text
-from derive.homework.judging import accidents, arithmetic, explicit_definitions, falsehoods
+from derive.homework.judging import accidents, arithmetic, explicit_definitions, falsehoods, misfits
 from derive.homework.judging.bench import Bench, Finding
 from derive.homework.judging.reading_search import MOST_READINGS, Tried, readings
 from derive.homework.judging.trials import Difference
@@ -31,6 +32,12 @@ _LESSER = ("carried", "wrong", "doubtful")
 
 def judged(bench: Bench, link: Link, slip_line: int) -> Finding:
     """`slip_line` is where its own chain went wrong, if it did."""
+    finding = _in_some_reading(bench, link, slip_line)
+    is_open = finding.verdict in ("definition", "doubtful", "unreadable")
+    return (_by_sizes(link) if is_open else None) or finding
+
+
+def _in_some_reading(bench: Bench, link: Link, slip_line: int) -> Finding:
     if finding := explicit_definitions.evident(link):
         return finding
     for side in link.statement.sides[link.at : link.at + 2]:
@@ -81,16 +88,38 @@ def judged(bench: Bench, link: Link, slip_line: int) -> Finding:
         tried.append(attempt)
     if lesser and lesser.verdict != "doubtful" and not is_likely_declared:
         return lesser
-    finding = falsehoods.judged(bench, link, tried, lesser, slip_line)
-    is_accused = finding.verdict == "wrong" and not has_figures
-    return (_defence(bench, link, tried[0].reading) if is_accused else None) or finding
-
-
-def _defence(bench: Bench, link: Link, likeliest: Reading) -> Finding | None:
-    """Few links are accused, so these get a longer search."""
+    bare = [] if has_figures or any(map(head_of, sides)) else _bare_readings(bench, link)
+    if finding := _acquittal(bench, link, bare, tried[0].reading, ("proved", "holds")):
+        return finding
+    finding = falsehoods.judged(bench, link, tried, bare, lesser, slip_line)
+    if finding.verdict != "wrong" or has_figures:
+        return finding
+    # Few links are accused, so these get a longer search. A doubt that was outweighed does not count again.
     attempts = readings(link, bench.trials, _MANY_READINGS, is_thorough=True)
+    verdicts = ("proved", "holds", "definition", *["doubtful"] * (lesser is None))
+    return _acquittal(bench, link, attempts, tried[0].reading, verdicts) or finding
+
+
+def _by_sizes(link: Link) -> Finding | None:
+    """A side that cannot be multiplied out is wrong where it first stands, even in a definition."""
+    is_of_column = "origin" in link.survey.cues
+    for at in (link.at, link.at + 1)[bool(link.at) :] if not is_of_column else ():
+        parses = link.statement.sides[at]
+        if isinstance(parses, list) and all(faults := [misfits.misfit(x) for x in parses]):
+            return Finding("wrong", text("The sizes do not conform: {}.", faults[0]))
+    return None
+
+
+def _bare_readings(bench: Bench, link: Link) -> list[Tried]:
+    found = readings(link, bench.trials, _FEW_READINGS // 2, is_bare=True)
+    return [x for x in found if x.reading.standing == "plausible"]
+
+
+def _acquittal(
+    bench: Bench, link: Link, attempts: Iterable[Tried], likeliest: Reading, verdicts: Collection[str]
+) -> Finding | None:
     findings = filter(None, (_if_true(bench, link, x, likeliest) for x in attempts))
-    return next((x for x in findings if x.verdict not in ("wrong", "carried")), None)
+    return next((x for x in findings if x.verdict in verdicts), None)
 
 
 def _if_true(bench: Bench, link: Link, tried: Tried, likeliest: Reading) -> Finding | None:

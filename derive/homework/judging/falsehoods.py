@@ -40,9 +40,14 @@ from numeric.witness import Unsupported
 
 
 def judged(
-    bench: Bench, link: Link, tried: Sequence[Tried], doubt: Finding | None, slip_line: int
+    bench: Bench,
+    link: Link,
+    tried: Sequence[Tried],
+    bare: Sequence[Tried],
+    doubt: Finding | None,
+    slip_line: int,
 ) -> Finding:
-    """`doubt` is for a remote reading in which it is true."""
+    """`bare` reads it as letters alone, and `doubt` is for a remote reading in which it is true."""
     tried = [x for x in tried if not x.reading.senses.looks_ahead] or tried
     sound = [x for x in tried if x.reading.standing in ("plausible", "conditional")] or list(tried)
     best = min(sound, key=lambda x: (x.trouble, x.cost))
@@ -104,7 +109,10 @@ def judged(
         )
     if is_definable or is_declared or explicit_definitions.is_supposed(link):
         return Finding("definition", says=implicit_definitions.kind(link, best))
-    return _without_repair(bench, link, best, sound)
+    if grounds.is_detour(bench, link, [best, *bare[:1]]):
+        why = text("The lines before and after this one agree with each other, and not with it.")
+        return replace(_wrong(bench, best.reading, None), message=why)
+    return _without_repair(bench, link, best, sound, bare)
 
 
 def _is_about_figures(bench: Bench, link: Link, best: Tried) -> bool:
@@ -130,6 +138,8 @@ def _is_about_figures(bench: Bench, link: Link, best: Tried) -> bool:
             and not any(isinstance(x, tree.Add) for x in quantity.walk())
         )
         return is_simple and (link.at == 0 or all(head_of(x) or is_numeric(x) for x in link.run))
+    if isinstance(quantity, tree.Derivative):
+        return False
     is_count = isinstance(quantity, tree.Sum) and set(symbols_in(quantity)) == {s.N}
     return isinstance(quantity, Sym) or (
         not is_count
@@ -149,7 +159,9 @@ def _returns_to_truth(bench: Bench, link: Link, best: Tried, slip_line: int) -> 
     return None
 
 
-def _without_repair(bench: Bench, link: Link, best: Tried, tried: Sequence[Tried]) -> Finding:
+def _without_repair(
+    bench: Bench, link: Link, best: Tried, tried: Sequence[Tried], bare: Sequence[Tried]
+) -> Finding:
     survey, claim, reading = link.survey, best.claim, best.reading
     says = implicit_definitions.kind(link, best) if link.at == 0 else None
     if survey.fixed and tried[0].is_nonconforming and not grounds.has_unknowns(tried[0]):
@@ -165,7 +177,7 @@ def _without_repair(bench: Bench, link: Link, best: Tried, tried: Sequence[Tried
         return Finding("unreadable", _about_unknown(reading, claim), says=says)
     if untried := next((x for x in tried if grounds.may_be_true(x)), None):
         return Finding("unreadable", text(str(untried.fault)), says=says)
-    if grounds.is_understood(link, best) or grounds.is_plain_algebra(bench, link, best):
+    if grounds.is_understood(link, best) or grounds.is_plain_algebra(link, best, bare):
         return _wrong(bench, reading, None)
     why = text(
         "It is false as these symbols are usually meant, but the work may mean something else by them."

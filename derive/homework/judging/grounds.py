@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import product
 
 from derive.homework.judging import (
     diagnosis,
@@ -11,6 +13,7 @@ from derive.homework.judging.bench import Bench
 from derive.homework.judging.diagnosis import Repair
 from derive.homework.judging.reading_search import Tried
 from derive.homework.reading.claims import Claim
+from derive.homework.reading.cues import MATRIX_PROPERTIES
 from derive.homework.reading.links import Link
 from derive.homework.reading.premises import latest_hypothesis
 from derive.homework.reading.record import Said
@@ -33,12 +36,13 @@ from derive.homework.reading.statistics import is_statistic
 from derive.model import symbols as s
 from derive.rules.slips import Slip
 from derive.rules.typos import stray_symbol
+from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.shapes import has_matrix
 from numeric.expression.tree import Sym
 from numeric.witness import Unsupported
 
-_DIAGNOSED_FOR_SIGNS = 8
+_DIAGNOSED_FOR_SIGNS, _LONGEST_DETOUR = 8, 3
 
 
 def any_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
@@ -163,7 +167,8 @@ def _is_loose(link: Link, repair: Repair) -> bool:
         _redefines(link, repair) and (not is_sign or _follows_case(link))
     ):
         return True
-    if repair.reading.senses.guessed and repair.reading.standing == "conditional" and not is_sign:
+    senses = repair.reading.senses
+    if not is_sign and (senses.merges_names or (senses.guessed and repair.reading.standing == "conditional")):
         return True
     if "other errors" in link.survey.cues and not is_sign and any(map(has_moment, repair.sides)):
         return True
@@ -173,7 +178,10 @@ def _is_loose(link: Link, repair: Repair) -> bool:
         case "a dropped factor" | "an extra factor" | "a square":
             # A letter that goes altogether may have been a function, or a constant that is 1.
             lost = {x for x in before - after if isinstance(x, Sym)} - {s.N}
-            return repair.reading.is_simplified or bool(lost)
+            is_standardized = "centered" in link.survey.cues and any(
+                isinstance(x, tree.Expectation) for x in before - after
+            )
+            return repair.reading.is_simplified or bool(lost) or is_standardized
         case "a lost term":
             return link.at == 0 and not isinstance(link.sides[0], tree.Add | tree.Mul)
         case "a sign":
@@ -254,7 +262,7 @@ def is_understood(link: Link, best: Tried) -> bool:
     return bool(survey.fixed) and not is_unsure
 
 
-def is_plain_algebra(bench: Bench, link: Link, best: Tried) -> bool:
+def is_plain_algebra(link: Link, best: Tried, bare: Sequence[Tried]) -> bool:
     """Both sides are about the same things, and nothing in the problem may have said more about them."""
     reading, survey = best.reading, link.survey
     left, right = ({stem(x) for x in symbols_in(side)} for side in reading.parses)
@@ -267,7 +275,7 @@ def is_plain_algebra(bench: Bench, link: Link, best: Tried) -> bool:
         or link.sign == "≈"
         or reading.senses.is_sampled
         or not left.isdisjoint(map(Sym, "ij"))
-        or reading.senses.guessed
+        or (reading.senses.guessed and not any(map(_is_closed, bare)))
         or reading.is_simplified
         or not left.isdisjoint(survey.unclear)
     ):
@@ -284,3 +292,35 @@ def is_plain_algebra(bench: Bench, link: Link, best: Tried) -> bool:
 
 def _is_of_fit(symbol: Sym) -> bool:
     return symbol.accent == "hat" or symbol.name in ("e", "b", "u", "epsilon")
+
+
+def _is_closed(tried: Tried) -> bool:
+    """It was tried on data, and each of its unknowns is on both sides."""
+    return tried.claim is not None and not tried.fault and not tried.claim.open
+
+
+def is_detour(bench: Bench, link: Link, tried: Sequence[Tried]) -> bool:
+    """In A = B = C, A and C are equal and B is made of their letters. So B was understood, and is off."""
+    statement, (start, middle) = link.statement, link.sides
+    if start is None or middle is None or head_of(middle) or link.sign == "≈":
+        return False
+    later = [x for x in statement.run_of(link.at) if link.at + 1 < x <= link.at + _LONGEST_DETOUR]
+    for attempt, end in product(tried, filter(None, map(statement.side, later))):
+        letters = {stem(x) for side in (start, end) for x in symbols_in(side)}
+        if letters.issuperset(map(stem, symbols_in(middle))) and _is_read_whole(bench, attempt):
+            with suppress(Unreadable, Unsupported):
+                if bench.is_identity(attempt.reading.claim_that(attempt.reading.parses[0], end)):
+                    return True
+    return False
+
+
+def _is_read_whole(bench: Bench, tried: Tried) -> bool:
+    """Nothing in it is unknown or left out, and its right side has not come to nothing."""
+    if tried.reading.is_simplified or tried.is_nonconforming:
+        return not tried.reading.is_simplified
+    if tried.claim is None or not _is_closed(tried) or _has_opaque([tried]):
+        return False
+    has_property = not tried.reading.link.survey.cues.isdisjoint(MATRIX_PROPERTIES)
+    if has_property and any(x.shape != tree.SCALAR for side in tried.claim.unknowns for x in side):
+        return False
+    return not bench.trials.vanishes(replace(tried.claim, left=tried.claim.right))

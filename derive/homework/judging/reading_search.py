@@ -10,6 +10,7 @@ from derive.homework.reading.alternatives import Picks, Standing
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.link_reading import Reading
 from derive.homework.reading.links import Link
+from derive.homework.reading.senses import LETTERS_ALONE
 from derive.syntax.tokens import Unreadable
 from numeric.witness import Nonconforming, Unsupported
 
@@ -39,15 +40,16 @@ class Tried:
 
 
 def readings(
-    link: Link, trials: Trials, most: int = MOST_READINGS, is_thorough: bool = False
+    link: Link, trials: Trials, most: int = MOST_READINGS, is_thorough: bool = False, is_bare: bool = False
 ) -> Iterator[Tried]:
     """Each differs from one before it in one choice. The first is the one that last served.
 
     A thorough search goes on where a change has not helped.
     """
     order = count()
-    pending: list[tuple[int, int, int, Picks]] = [(0, next(order), 0, link.survey.picks)]
-    pending += [(3, next(order), 2, {})] * bool(link.survey.picks)
+    start: Picks = {LETTERS_ALONE: True} if is_bare else link.survey.picks
+    pending: list[tuple[int, int, int, Picks]] = [(0, next(order), 0, start)]
+    pending += [(3, next(order), 2, {})] * (bool(start) and not is_bare)
     asked: set[object] = set()
     made: set[object] = set()
     seen: set[object] = set()

@@ -35,6 +35,10 @@ class Choices:
         self.met: dict[Hashable, Sequence[Option[object]]] = {}
         self.taken: dict[Hashable, Option[object]] = {}
 
+    def is_set(self, point: Hashable) -> bool:
+        """Of a point that is fixed for a whole search, and so is never offered."""
+        return bool(self._picks.get(point))
+
     def choose(self, point: Hashable, options: Sequence[Option[Value]]) -> Value:
         option = options[0]
         if point in self._picks:

@@ -77,6 +77,11 @@ def with_facts(scope: Scope, facts: tuple[Fact, ...]) -> Scope:
 def with_moment_or_model(scope: Scope, frame: Frame, statement: Relation) -> Scope:
     is_usable = isinstance(statement.left, tree.MOMENTS) or statement.left in (s.Y, s.RESPONSES)
     is_usable &= not has_moment(statement.right)
+    if not isinstance(statement.left, tree.MOMENTS):
+        # A fitted line is no model of the responses: its coefficients are worked out from them.
+        is_usable &= scope.reach(statement.right).isdisjoint(
+            (*frame.model.estimates, s.ESTIMATES, s.Y.family)
+        )
     with suppress(InputError):
         return with_premise(scope, frame.course, statement, "student") if is_usable else scope
     return scope

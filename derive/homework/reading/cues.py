@@ -14,6 +14,8 @@ Cue = Literal[
     "minimizing", "residual SSR", "logistic", "other errors", "reversed", "proportional",
 ]  # fmt: skip
 
+MATRIX_PROPERTIES: tuple[Cue, ...] = ("symmetric", "idempotent", "orthogonal")
+
 _PATTERNS: dict[Cue, str] = {
     "origin": r"origin\b|(no|without( an?| the)?|zero)[- ](intercept|constant)"
     r"|through (the point )?\(0, ?0\)",

@@ -50,7 +50,7 @@ class Reading:
         self.link, self.choices, survey = link, Choices(picks), link.survey
         self.resolver = Resolver(survey, link.statement, link.at, self.choices, resolved)
         self.senses, self.frame = self.resolver.senses, self.resolver.senses.frame
-        self._premises = self.choices.choose("premises", link.premises)
+        self._premises = self.choices.choose("premises", link.premises[: 1 if self.senses.is_bare else None])
         if operands(link.statement) and not self.frame.design:
             self.resolver.moments = self.choices.choose(("moments", link.statement), MOMENT_OPTIONS)
         self.senses.is_sampled = self.resolver.moments != "model"
@@ -157,8 +157,8 @@ class Reading:
             left, right = tree.Derivative(body, tuple(symbols_in(variable))[:1]), tree.ZERO
         sides = [resolver.of(x, place) for x in (left, right)]
         has_moments, symbols = any(map(has_moment, sides)), families(sides[0]) | families(sides[1])
-        moments = self._moment_premises if has_moments else []
-        has_errors = has_moments or any(x.name == "epsilon" for x in symbols)
+        moments = self._moment_premises if has_moments and not self.senses.is_bare else []
+        has_errors = not self.senses.is_bare and (has_moments or any(x.name == "epsilon" for x in symbols))
         truth = self._true_model if has_errors and any(x.name in ("b", "Y") for x in symbols) else []
         conditions = [*self._conditions, *solution]
         scope = claims.with_facts(customs.scope_for(self.frame), tuple(map(Meaning, self.senses.definitions)))

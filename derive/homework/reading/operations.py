@@ -15,12 +15,13 @@ from derive.homework.reading.spelled import (
     symbols_in,
     ungrouped,
 )
+from derive.homework.reading.statements import Statement
 from derive.model import symbols as s
 from derive.syntax.parsing import UNSTATED
 from numeric.arithmetic import balls
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename
-from numeric.expression.shapes import shape
+from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Call, Expr, Sym, call
 
 
@@ -162,6 +163,10 @@ def _looked_up(resolver: Resolver, node: Call, place: Place) -> Expr:
 def _function(resolver: Resolver, node: Call, operands: list[Expr]) -> Expr:
     first = operands[0]
     match node.name:
+        case "prime" if not has_matrix(first) and (by := _variables(resolver.statement)):
+            return derivative_operators.derivative(
+                resolver, node.arguments[0], by, resolver.place(resolver.statement)
+            )
         case "prime" | "transpose":
             return first.T
         case "inverse":
@@ -200,3 +205,8 @@ def _function(resolver: Resolver, node: Call, operands: list[Expr]) -> Expr:
         return call(node.name, *operands)
     unknown = resolver.opaque(node)
     return unknown.but(name="Diagonal", shape=("?", "?")) if node.name == "diag" else unknown
+
+
+def _variables(statement: Statement) -> tuple[Sym, ...]:
+    """That of the chain's first derivative. In such a chain, (…)′ of a number is its derivative."""
+    return next((x.variables[:1] for x in statement.nodes if isinstance(x, tree.Derivative)), ())

@@ -33,6 +33,7 @@ from derive.model import symbols as s
 from derive.model.design import LETTERS
 from derive.model.standard_spellings import with_indices
 from derive.syntax.parsing import BOLD, UNSTATED
+from derive.syntax.sizes import with_inner_products
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename
@@ -147,7 +148,7 @@ class Resolver:
 
     def _restated(self, node: Expr, place: Place) -> Expr:
         """Something may have been said of a whole expression."""
-        by_outline = self.survey.record.by_outline
+        by_outline = {} if self.senses.is_bare else self.survey.record.by_outline
         is_compound = bool(by_outline) and bool(node.children) and not isinstance(node, tree.Group)
         about = [x for x in by_outline.get(outline(node), ())[::-1] if self.may_use(x)] if is_compound else []
         about = [x for x in about if x.slip_line or x.problem == self.survey.number][:2]
@@ -259,6 +260,7 @@ class Resolver:
                 factors.append(self.of(factor, place))
         if self._squares_vectors(place) and len(columns := [x for x in factors if _is_column(x)]) == 2:
             factors[factors.index(columns[0])] = tree.Group(columns[0]).T
+        factors = with_inner_products(factors) if place.in_matrices else factors
         return tree.Mul(tuple(factors)) if len(factors) > 1 else factors[0]
 
     def _squares_vectors(self, place: Place) -> bool:

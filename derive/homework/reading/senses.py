@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cached_property, partial
@@ -31,6 +32,8 @@ from numeric.expression.tree import SCALAR, Definition, Expr, Sym
 
 FREE = "#"
 """Ends the `of` of a symbol that has no meaning, to keep it apart from a standard one spelled alike."""
+LETTERS_ALONE = "letters alone"
+"""The point that makes a reading plain algebra: no symbol has a definition, the student's or a course's."""
 COLUMN = ("?", "1")
 _RIVAL_DEFINITIONS = 2
 _USUALLY_SYMMETRIC = ("W", "V", "Sigma", "Omega", "Lambda", "D", "S", "K", "M", "P")
@@ -91,7 +94,10 @@ class Senses:
         head = head_of(statement.side(0)) if at == 0 else None
         self.subject = stem(head.symbol) if head else None
         """What the link would define, if it is a definition."""
-        self.is_plain = choices.choose("plain", [Option(False, False), Option(True, True, penalty=3)])
+        self.is_bare = choices.is_set(LETTERS_ALONE)
+        self.is_plain = self.is_bare or choices.choose(
+            "plain", [Option(False, False), Option(True, True, penalty=3)]
+        )
         """Only the data have their customary meanings."""
         self.drops_hats = False
         self.is_sampled = False
@@ -103,6 +109,7 @@ class Senses:
         self.looks_ahead = False
         """A definition from a later sentence was used. It may make a link right, and never wrong."""
         self.spellings: dict[Expr, Sym] = {}
+        self._letters: dict[Expr, set[tuple[str, str]]] = defaultdict(set)
 
     @cached_property
     def random_letters(self) -> frozenset[Sym]:
@@ -124,6 +131,10 @@ class Senses:
         senses += self._slips(symbol, place)
         found = self.choices.choose((stem(symbol), place.in_matrices, senses[0].label), senses)()
         self.spellings.setdefault(found, symbol)
+        if isinstance(found, Sym | tree.Filled) and any(
+            stem(x) == stem(symbol) for x in self.statement.symbols
+        ):
+            self._letters[found].add((symbol.name.lower(), symbol.label))
         return found
 
     def senses(self, symbol: Sym, place: Place) -> list[Sense]:
@@ -187,6 +198,11 @@ class Senses:
         return bool(meaning.accent) or meaning.name in ("b", "e", "S", "R", "H", "h", "r") or is_abbreviation
 
     @property
+    def merges_names(self) -> bool:
+        """Two symbols that the chain keeps apart have come to mean one thing, so one was misunderstood."""
+        return any(len(x) > 1 for x in self._letters.values())
+
+    @property
     def has_unknowns(self) -> bool:
         return any(is_free(node) for x in self.spellings for node in x.walk())
 
@@ -194,7 +210,7 @@ class Senses:
 
     def said(self, symbol: Sym) -> list[Said]:
         """Latest first. A column may be defined or used without its index."""
-        if symbol.name not in self.survey.record.defined_names:
+        if self.is_bare or symbol.name not in self.survey.record.defined_names:
             return []
         family = stem(symbol)
         if self.drops_hats and family in self.survey.variables:
@@ -221,7 +237,7 @@ class Senses:
         family = stem(symbol)
         said = self.survey.defined_after(family, self.statement)
         is_usable = said and self._reader.may_use(said) and family.but(accent="") not in self.survey.variables
-        if not (said and is_usable):
+        if self.is_bare or not (said and is_usable):
             return []
         if (
             said.statement.role != "claim"
@@ -397,7 +413,8 @@ class Senses:
         if place.in_matrices and symbol.mark != "2" and symbol.name not in ("lambda", "sigma"):
             is_whole = symbol.shape == BOLD or stem(symbol) in self.survey.matrices
             is_whole |= is_capital and not symbol.indices and symbol.accent != "bar"
-            shapes = [own] if symbol.shape == BOLD else [own, SCALAR] if is_whole else [SCALAR, own]
+            is_sure = symbol.shape == BOLD or (self.is_bare and symbol.but(accent="") == Sym("beta"))
+            shapes = [own] if is_sure else [own, SCALAR] if is_whole else [SCALAR, own]
         is_weight = symbol.name in ("w", "omega")
         for size in shapes:
             yield Option(

@@ -22,6 +22,8 @@ _SIGN_OF_MATHS = re.compile(r"[\\=^_]")
 _TWO_WORDS = re.compile(r"(?<![\\\w{])[A-Za-z]{2,} [a-z]{2,}\b|^[\d.,]+k? [a-z]{2,}\b")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _ESCAPED_LABEL = re.compile(r"\\\(\w{1,4}\)\s")
+_ESCAPED_END = re.compile(r"^(\w{1,2})\\(?=[.)](\s|$))")
+"""A visual editor saves the label "2)" with a backslash, so that it starts no list."""
 _PERCENT = re.compile(r"(?<=\d)%")
 _QUOTE = re.compile(r"(?m)^(?: {0,3}>)+")
 _BULLET = re.compile(r"[ \t]*([-*+•◦▪‣–]) +(?=\S)")
@@ -117,6 +119,7 @@ class TextReader:
             assert lead
             words = self.text[lead.end() : min(end, lead.end() + 200)]
             words = _BOLD_END.sub("  ", words, count=1) if lead[1] else words
+            words, escapes = _ESCAPED_END.subn(r"\1", words)
             marker = self.outline.label(words, "bold" if lead[1] or "#" in lead[0] else setting)
             if marker is None or (marker.number and not first):
                 return
@@ -124,7 +127,7 @@ class TextReader:
                 self.outline.part(marker.label, self.lines[self.at])
             else:
                 self.outline.marker(marker, self.lines[self.at])
-            self.at = lead.end() + len(marker.label)
+            self.at = lead.end() + len(marker.label) + escapes
 
     def _is_bullet(self, bullet: re.Match[str], row: str, end: int) -> bool:
         """In plain text, a sign at the start of a line may instead belong to a formula."""

@@ -20,6 +20,8 @@ _START = re.compile(r"start ?= ?(\d{1,4})")
 _NUMBER = re.compile(r"(?:[A-Z]\.)?\d{1,3}(?:\.\d{1,3})*")
 HEADINGS = {"chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4, "paragraph": 5}
 PROBLEMS = {"problem", "exercise", "question", "prob", "homeworkproblem"}
+_PROBLEM_ENVIRONMENT = re.compile(r"(?i)(home|homework|hw|my)?(prob(?!a)|exer|quest|task)[a-z]*|exo?")
+"""Authors name these themselves."""
 STAGES = {"solution", "proof", "answer", "soln", "sol"}
 LISTS = {"enumerate": True, "compactenum": True, "itemize": False, "description": False, "questions": False}
 """Whether each numbers its items."""
@@ -155,7 +157,7 @@ class _Document:
             start = _START.search(options)
             count = int(start[1]) - 1 if start else self.last_item if "resume" in options else 0
             self.lists.append(_List(LISTS[name], bool(_LETTERED.search(options)), count))
-        elif name.lower() in PROBLEMS:
+        elif _PROBLEM_ENVIRONMENT.fullmatch(name):
             self._problem(name.lower())
         elif name.lower() in STAGES:
             self.stream.optional()

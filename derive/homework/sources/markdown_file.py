@@ -29,7 +29,7 @@ _SPECIAL = re.compile(
 )
 _SCRIPTS = {"<sub>": "_{", "<sup>": "^{", "</sub>": "}", "</sup>": "}"}
 _YAML = re.compile(r"\s{0,20}---[ \t]*\n(?=[\w-]+:)(?s:.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|\Z)")
-_TIGHT_HEADING = re.compile(r"(?m)^( {0,3}#{1,6})(?=[A-Z])")
+_TIGHT_HEADING = re.compile(r"(?m)^( {0,3}#{1,6})(?=[A-Z]|(?:problem|question|exercise) ?\d)")
 """#Title lacks the space that CommonMark requires."""
 _UNDERLINE = re.compile(r"\n[-=]{3,}\s*")
 _DECORATION = re.compile(r" {0,3}(?:[-*_=][ \t]*){3,}$|:::|\\(?:newpage|pagebreak)\s*$")

@@ -15,6 +15,7 @@ _DECIMAL_COMMA = re.compile(
 )
 """Only where it can be neither a list nor a number in thousands."""
 _LONGEST_JOINED = 2_000
+_LETTERED = re.compile(r"(?i)(?:part )?\(?([a-h])(?:[.)]|$)")
 _STAGE = re.compile(r"(?i)(?:my |final )?(?:solution|proof|answer|derivation|conclusion|check)s?\b")
 
 
@@ -29,7 +30,7 @@ class Outline:
         self._heading_level = 0
         self._problem_level: float | None = None
         """The depth of the open problem's heading. What is deeper stays in the problem."""
-        self._named = False
+        self._named = self._has_later_part = False
         self._items: set[int] = set()
 
     def words(self, text: str, lines: Sequence[int]) -> None:
@@ -57,6 +58,11 @@ class Outline:
         self._add(Passage.on_line("fault", reason, line))
 
     def part(self, label: str, line: int) -> None:
+        if letter := _LETTERED.match(label):
+            # Where nothing numbers the problems, a second part (a) shows that the next has begun.
+            if letter[1] in "aA" and self._has_later_part and not self._number:
+                self._open("", "")
+            self._has_later_part = letter[1] not in "aA"
         self._add(Passage.on_line("part", label, line))
 
     def heading(self, title: str, level: int, line: int) -> None:
@@ -114,6 +120,7 @@ class Outline:
         if self._number or any(passage.kind != "part" for passage in self._passages):
             self._sections.append(Section(self._title, self._number, tuple(self._passages)))
         self._title, self._number, self._passages, self._problem_level = title, number, [], None
+        self._has_later_part = False
 
     def _add(self, passage: Passage) -> None:
         self._end_words()

@@ -62,10 +62,15 @@ def read(scanner: Scanner) -> None:
         scanner.emit("name", "r")
     elif scanner.is_plain or (run in GREEK_NAMES and run != "xi") or re.fullmatch("[A-Za-z](bar|hat)", run):
         emit_symbols(scanner, run, is_plain=True)
-    elif kind_of_run(run) is Run.WORD:
+    elif kind_of_run(run) is Run.WORD or _labels_coefficient(scanner, run):
         scanner.emit("name", run)
     else:
         emit_symbols(scanner, run)
+
+
+def _labels_coefficient(scanner: Scanner, run: str) -> bool:
+    """Beside β_{GH}, GH is one predictor's name."""
+    return len(run) > 1 and run.isupper() and rf"\beta_{{{run}}}" in scanner.text.replace("}_", "_")
 
 
 def _with_phrase(scanner: Scanner, word: str) -> str:

@@ -129,6 +129,9 @@ def test_a_bullet_is_dropped_but_a_minus_sign_is_kept():
             [("1", 3), ("2", 0), ("", 0)],
         ),
         (".md", "**3.4** $a$\n\n**(ii)** $b$\n\n## Solution\n$c$\n\n**Part (c).** $d$", [("3.4", 3)]),
+        (".md", "1\\.\n\na\\) $a$\n\n2\\)\n\n$b$\n\n#problem 3\n$c$", [("1", 1), ("2", 0), ("3", 0)]),
+        (".md", "(a) $a$\n\n(b) $b$\n\n(a) $c$", [("", 2), ("", 1)]),
+        (".tex", r"\begin{exer}a\end{exer}\begin{exer}b\end{exer}", [("1", 0), ("2", 0)]),
         (".md", "1. $a$\n   1. $b$\n2. $c$", [("1", 1), ("2", 0)]),
         (
             ".tex",
