@@ -93,6 +93,11 @@ class Step(Record):
     def __hash__(self) -> int:
         return hash(self.statement)
 
+    @property
+    def is_arithmetic(self) -> bool:
+        """Whether it only adds numbers to the line above."""
+        return self.continues and self.status == "computed"
+
 
 @dataclass(frozen=True)
 class Heading(Record):

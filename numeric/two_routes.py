@@ -1,10 +1,11 @@
 """Numbers on all the rows: each is found in exact arithmetic and confirmed in floats."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -50,23 +51,40 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     return float(np.divide(gap, np.abs(wanted), out=np.zeros(gap.shape), where=wanted != 0).max(initial=0))
 
 
-class Run(NamedTuple):
+class _Noise:
+    """Relative errors in the last bits, which in the first run are zero."""
+
+    @cached_property
+    def _random(self) -> np.random.Generator:
+        return np.random.Generator(np.random.PCG64(0))
+
+    def __call__(self, run: int, shape: tuple[int, ...]) -> Floats:
+        return (self._random.random(shape) - 0.5) * (4 * _JITTER) if run else np.zeros(shape)
+
+
+@dataclass
+class Run:
     """One float run, as it stands when a result is asked of it."""
 
-    evaluator: SingleNumbers
-    noise: Callable[[tuple[int, ...]], Floats]
-    """Relative errors in the last bits, which in the first run are zero."""
+    number: int
+    values: dict[Expr, Any]
+    definitions: Definitions
+    noise: _Noise
+
+    @cached_property
+    def evaluator(self) -> SingleNumbers:
+        return SingleNumbers(World(self.values, self.definitions), FLOATS)
 
     def value(self, expr: Expr) -> Floats:
         return self.evaluator.evaluate(expr).data
 
     def disturbed(self, values: Any) -> Floats:
-        return np.asarray(values * (1 + self.noise(np.shape(values))))
+        return np.asarray(values * (1 + self.noise(self.number, np.shape(values))))
 
     def table(self, design: Rows, response: Expr) -> Floats:
         """The regressors' columns, and last the response's."""
         table = self.value(Rows((*design.entries, response), design.index, design.limit))
-        return np.asarray(table + np.sqrt((table**2).mean(axis=0)) * self.noise(table.shape))
+        return np.asarray(table + np.sqrt((table**2).mean(axis=0)) * self.noise(self.number, table.shape))
 
     def fit(self, design: Rows, response: Expr) -> QRFit:
         table = self.table(design, response)
@@ -82,14 +100,10 @@ class Routes:
         self._floats: list[dict[Expr, Any]] = [{} for _ in range(1 + _JITTERED_RUNS)]
         self._put_off: list[Callable[[], None]] = []
         """What the disturbed runs have yet to do. Most solutions never need them."""
-        self.largest_gap = 0.0
+        self._noise, self.largest_gap = _Noise(), 0.0
         for key, value in data.items():
             self.assign(key, value)
         self.forget()
-
-    @cached_property
-    def _random(self) -> np.random.Generator:
-        return np.random.Generator(np.random.PCG64(0))
 
     def _caught_up(self) -> list[Run]:
         tasks, self._put_off = self._put_off, []
@@ -109,10 +123,7 @@ class Routes:
         """Start afresh after a value or a definition has changed."""
         self._confirmed: dict[tuple[Expr, Expr], Any] = {}
         self._in_balls = SingleNumbers(World(self._exact, self._definitions))
-        self._runs = [
-            Run(SingleNumbers(World(values, self._definitions), FLOATS), partial(self._noise, at))
-            for at, values in enumerate(self._floats)
-        ]
+        self._runs = [Run(at, x, self._definitions, self._noise) for at, x in enumerate(self._floats)]
 
     def drop(self, *keys: Expr) -> None:
         """Forget these results, so that they can be worked out again for other values."""
@@ -125,15 +136,13 @@ class Routes:
         self._exact[key] = value
         self._floats[0][key] = plain = FLOATS.array(value)
         is_count = isinstance(value, Fraction) and value.denominator == 1
+        others, noise = self._floats[1:], self._noise
 
         def disturb() -> None:
-            for run, values in enumerate(self._floats[1:], 1):
-                values[key] = plain if is_count else plain * (1 + self._noise(run, plain.shape))
+            for run, values in enumerate(others, 1):
+                values[key] = plain if is_count else plain * (1 + noise(run, plain.shape))
 
         self._put_off.append(disturb)
-
-    def _noise(self, run: int, shape: tuple[int, ...]) -> Floats:
-        return (self._random.random(shape) - 0.5) * (4 * _JITTER) if run else np.zeros(shape)
 
     def disturbed(self, values: Floats) -> list[Floats]:
         """One copy for each run."""
@@ -162,19 +171,18 @@ class Routes:
 
     def record(self, key: Expr, exact: Any, runs: Sequence[Any]) -> None:
         """Keep a result that each route found its own way."""
-        each = iter(runs)
-        self.record_all({key: exact}, lambda _: [next(each)])
+        self.record_all({key: exact}, lambda run: [runs[run.number]])
 
     def record_all(self, exact: Mapping[Expr, Any], in_floats: Callable[[Run], Sequence[Any]]) -> None:
         """Keep results, with the way in which each float run, in turn, finds them."""
-        (first, *others), (kept, *later) = self._runs, self._floats
-        kept.update(zip(exact, map(np.asarray, in_floats(first)), strict=True))
+        first, *others = self._runs
+        first.values.update(zip(exact, map(np.asarray, in_floats(first)), strict=True))
         self._exact.update(exact)
 
         def disturb() -> None:
             # Once more, or a difference of two equal results could be the same last bit in every run.
-            for run, values in zip(others, later, strict=True):
-                values.update(zip(exact, map(run.disturbed, in_floats(run)), strict=True))
+            for run in others:
+                run.values.update(zip(exact, map(run.disturbed, in_floats(run)), strict=True))
 
         self._put_off.append(disturb)
 
@@ -200,13 +208,10 @@ class Routes:
             self._confirmed[expr, second] = value
         return value.copy()
 
-    def _agree_at_once(self, ball: balls.Ball | None, second: Expr) -> bool:
+    def _agree_at_once(self, ball: balls.Ball, second: Expr) -> bool:
         """Nearly all values are single numbers that do, and they need no arrays."""
-        if (
-            ball is None
-            or not (ball > 0 or ball < 0)
-            or (plain := self._runs[0].evaluator.number(second)) is None
-        ):
+        plain = None if ball is None or ball.contains(0) else self._runs[0].evaluator.number(second)
+        if plain is None:
             return False
         exact = float(ball)
         if agree := 0 < abs(exact) < inf and (gap := abs(exact - plain) / abs(exact)) <= _RELATIVE:

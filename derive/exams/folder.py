@@ -66,8 +66,7 @@ class Folder:
                 "has been edited since it was written" if name in known else "was not written by derive exam"
             )
             raise InputError(f"'{target}' {cause}, so it is not overwritten. {_ADVICE}")
-        (self._new / name).parent.mkdir(parents=True, exist_ok=True)
-        (self._new / name).write_bytes(data)
+        _with_parent(self._new / name).write_bytes(data)
 
     def identify_version(self, content: str) -> None:
         """Record what the next version is made from, in any format.
@@ -181,8 +180,13 @@ def _undo(stage: Path) -> None:
 
 
 def _move(name: str, source: Path, target: Path) -> None:
-    (target / name).parent.mkdir(parents=True, exist_ok=True)
-    (source / name).replace(target / name)
+    (source / name).replace(_with_parent(target / name))
+
+
+def _with_parent(path: Path) -> Path:
+    if not os.path.isdir(parent := os.path.dirname(path)):
+        os.makedirs(parent)
+    return path
 
 
 def _remove_if_empty(folders: Iterable[Path]) -> None:

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from derive.document import Block, Step
+from derive.model.symbols import OWN
 from derive.notation.style import Notation
-from derive.questions.letter_meanings import OWN
 from numeric.expression.tree import Expr, Sym
 
 Shown = TypeVar("Shown")

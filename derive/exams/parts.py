@@ -87,7 +87,7 @@ class TopicSetting:
         part, asked, words = self._part, self._asked, self._words
         solution = self._solution
         steps = Document((), solution).steps
-        looked_up = [step.statement for step in steps if self._found.problem.has_numbers]
+        looked_up = [x.statement for x in steps if self._found.problem.has_numbers and not x.is_arithmetic]
         offered: tuple[Choice, ...] = ()
         if part.choices and asked:
             calculation = self._calculation(by_rule)

@@ -70,8 +70,8 @@ class Solver:
         key = part, model, "" if self._has_data else repr(options)
         if (found := self._solutions.get(key)) is None:
             own = dict(options)
-            # Which figures a summary has, and which draws suit choices, are promised by the whole solution.
-            has_asides = "ask" not in own or bool(part.choices)
+            # Which draws suit choices is promised by the whole solution.
+            has_asides = bool(part.choices)
             data, stand_in, ask = (
                 None if "given" in own else table,
                 own.pop("stand_in", None),

@@ -75,7 +75,9 @@ class Workings:
         self._calculator, self._model = calculator, model if model and model.is_linear else None
         displays = (x.steps for x in solution.blocks if isinstance(x, Display))
         numeric = [step for own in displays if any(x.status == "computed" for x in own) for step in own]
-        self._chains = [x for x in chains_of(numeric) if x.formula is not None]
+        worked = [(x, formula) for x in chains_of(numeric) if (formula := x.formula)]
+        self._lines = [Line(x.members[0], formula) for x, formula in worked]
+        self._boxed = {formula for x, formula in worked if x.steps[-1].boxed}
         self._values: dict[Expr, float] = {}
         self._known_sources: dict[Expr, list[Line]] = {}
         self.slips: dict[Line, Any] = {}
@@ -141,8 +143,7 @@ class Workings:
             for expr, shape, at, value in self._found
             if math.isclose(value, answer, rel_tol=1e-12)
         ]
-        boxed = {x.formula for x in self._chains if x.steps[-1].boxed}
-        return sorted(places, key=lambda place: place[0] not in boxed)
+        return sorted(places, key=lambda place: place[0] not in self._boxed)
 
     @cached_property
     def _found(self) -> list[tuple[Expr, tuple[int, ...], int, float]]:
@@ -156,7 +157,7 @@ class Workings:
     @cached_property
     def _formulas(self) -> list[Line]:
         """The key's, then those by which any student gets a line's coefficients."""
-        lines = [Line(x.members[0], x.formula) for x in self._chains if x.formula is not None]
+        lines = list(self._lines)
         if (model := self._model) and model.intercept:
             pairs = zip(model.slopes, predictors(model), strict=False)
             terms = (-(slope.estimate * s.mean_of(x)) for slope, x in pairs)

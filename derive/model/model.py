@@ -75,11 +75,11 @@ class Model:
     def __hash__(self) -> int:
         return hash((self.text, self.mean))
 
-    @property
+    @cached_property
     def response(self) -> Sym:
         return s.Y if self.response_formula is None else s.Y.but(mark="'")
 
-    @property
+    @cached_property
     def response_name(self) -> str:
         return written(self.response_source)
 
@@ -111,7 +111,7 @@ class Model:
         formula = self.response_formula
         return bool(formula and (not self.response_source.children or self.variables_in(formula)))
 
-    @property
+    @cached_property
     def fitted(self) -> Sym:
         return s.fitted(self.response)
 
@@ -143,7 +143,7 @@ class Model:
     def spans_constant(self) -> bool:
         return self.constant is not None
 
-    @property
+    @cached_property
     def is_simple(self) -> bool:
         """An intercept and one slope."""
         return self.is_linear and self.p == 2 and self.intercept is not None

@@ -40,6 +40,8 @@ HAT = Sym("H", shape=("n", "n"))
 IDENTITY = Filled("identity", ("n", "n"))
 ONES = Filled("ones", ("n", "1"))
 ALL_ONES = Filled("ones", ("n", "n"))
+OWN = "own"
+"""Marks a symbol that the user has defined to be something other than what it usually is."""
 
 
 def over_cases(body: Expr, index: str = "i") -> Sum:

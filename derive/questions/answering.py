@@ -13,10 +13,10 @@ from derive.model.example_data import GENERATED
 from derive.model.model import Model
 from derive.model.setting import Setting
 from derive.model.small_worlds import obedient_world
+from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
 from derive.questions.deleted_case import REFIT, UPDATE
-from derive.questions.letter_meanings import OWN
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival
 from derive.questions.unclear import require_clear

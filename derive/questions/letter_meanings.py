@@ -13,6 +13,7 @@ from derive.model import symbols as s
 from derive.model.design import Design
 from derive.model.model import Model
 from derive.model.subset_fits import as_error_sums
+from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.questions.book_names import error_letter, parameter_names
 from derive.questions.letters_in_use import Usage, is_constant_letter, stem, symbols_in
@@ -24,8 +25,6 @@ from numeric.expression import tree
 from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Definition, Expr, Sym
 
-OWN = "own"
-"""Marks a symbol that the user has defined to be something other than what it usually is."""
 _COLUMN = ("?", "1")
 
 

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from derive.model import symbols as s
+from derive.model.symbols import OWN
 from derive.notation.style import HAT, KUTNER, Notation
-from derive.questions.letter_meanings import OWN, Letters
+from derive.questions.letter_meanings import Letters
 from derive.questions.typed_question import Typed
 from numeric.expression.tree import SCALAR, Expr, Sym
 

@@ -11,11 +11,12 @@ from derive.model.design import scope_of_design
 from derive.model.meanings import cross_sum, scope_of, slope_labels
 from derive.model.model import Model
 from derive.model.problem import Problem
+from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
 from derive.questions.as_typed import Item
 from derive.questions.implied_design import implied_design
-from derive.questions.letter_meanings import OWN, Letters
+from derive.questions.letter_meanings import Letters
 from derive.questions.letters_in_use import Usage, stem, symbols_in, ungrouped
 from derive.questions.question import Question
 from derive.questions.resolving import resolved_sides

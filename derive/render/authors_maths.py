@@ -104,10 +104,10 @@ def _missing_argument(tokens: list[str]) -> str:
 
 
 def _unconvertible(source: str) -> str:
-    from derive.render.mathml import DIALECT, mathml
+    from derive.render.authors_mathml import converted, in_hexadecimal
 
     try:
-        mathml(with_words(source, DIALECT.words))
+        converted(with_words(source, in_hexadecimal))
     except Exception:  # The converter's errors share no class.
         return "something is out of place, such as two superscripts in a row."
     return ""

@@ -10,10 +10,10 @@ from derive.notation.bracketing import Layout
 from derive.notation.breaking import Joint, Piece, break_lines
 from derive.notation.escaping import xml_text
 from derive.notation.style import KUTNER, Notation
+from derive.render import mathml
 from derive.render.alignment import axis_and_room, set_step
 from derive.render.authors_maths import with_words
 from derive.render.bare_text import unformatted
-from derive.render.mathml import DIALECT, mathml
 from derive.render.paging import Kept, OnA4
 from derive.render.pictures import PAGE_INCHES, embedded, inches, relabelled
 from derive.render.stand_ins import with_stand_ins
@@ -23,7 +23,9 @@ _WIDTH = 41
 """Ems in a display. The page is wider, as browsers' maths fonts are."""
 _INLINE_WIDTH = 16
 """Inline MathML never wraps, so a longer formula is cut into parts that can."""
-_ANY_NUMBER = Num("1.5")
+_OPERAND = "<mrow></mrow>"
+"""Before a line that starts with an operator, which would otherwise be set as a sign."""
+(_TIMES,) = mathml.pieces(boxes.BESIDE.at_break)
 _TAGS = {d.Strong: "strong", d.Emphasis: "em", d.Code: "code"}
 
 
@@ -96,7 +98,7 @@ def _row(cells: tuple[d.Text, ...], sides: str, tag: str, notation: Notation) ->
 
 def _display(steps: tuple[d.Step, ...], notation: Notation) -> str:
     lines = list(map(with_stand_ins, steps))
-    place = axis_and_room([step for step, _ in lines], Layout(notation, "display"), DIALECT.pieces, _WIDTH, 2)
+    place = axis_and_room([step for step, _ in lines], Layout(notation, "display"), mathml.pieces, _WIDTH, 2)
     inside = []
     for step, digits in lines:
         pieces, reason = _step(step, *place, notation)
@@ -107,16 +109,14 @@ def _display(steps: tuple[d.Step, ...], notation: Notation) -> str:
 @lru_cache(maxsize=4_000)
 def _step(step: d.Step, axis: float, room: float, notation: Notation) -> tuple[list[str], str]:
     """Its formula, in pieces of which each decimal is one, and the rest."""
-    _, left, lead, relation, right = set_step(
-        step, Layout(notation, "display"), DIALECT.pieces, axis, room, 2
-    )
+    _, left, lead, relation, right = set_step(step, Layout(notation, "display"), mathml.pieces, axis, room, 2)
     tone = _toned(step.tone)
     written = f'<div class="left"></div><div class="lead"{tone}>{_lines(lead, room)}</div>\n' if lead else ""
-    sign = mathml(relation.text, display=True) if relation.text else ""
+    sign = mathml.element(relation.text, display=True) if relation.text else ""
     kind = "answer" if step.boxed else "lines"
     formula = f'<div class="formula">{sign}<div class="{kind}">{_lines(right, room)}</div></div>'
     reason = f'<div class="reason">{_prose(step.reason, notation)}</div>' if step.reason else ""
-    before = mathml(left.text, display=True) if left.text else ""
+    before = mathml.element(left.text, display=True) if left.text else ""
     row = f'{written}<div class="left"{tone}>{before}</div><div class="right"{tone}>{formula}'
     return re.split(r"(?<=<mn>)([0-9]+\.[0-9]+)(?=</mn>)", row), f"{reason}</div>\n"
 
@@ -130,7 +130,7 @@ def _lines(lines: list[Piece], room: float) -> str:
     for n, line in enumerate(lines):
         # What cannot break, such as a wide matrix, shrinks while it stays legible, and then scrolls.
         style = f' style="font-size: {max(room / line.width, 0.6):.0%}"' if line.width > room else ""
-        written += f"<div{style}>{mathml('{}' * (n > 0) + line.text, display=True)}</div>"
+        written += f"<div{style}>{mathml.element(_OPERAND * (n > 0) + line.text, display=True)}</div>"
     return written
 
 
@@ -145,23 +145,22 @@ def _inline(part: d.Inline, notation: Notation) -> str:
         case d.StyledText(words):
             return f"<{_TAGS[type(part)]}>{xml_text(words)}</{_TAGS[type(part)]}>"
         case d.Tex(source, is_display):
-            # The converter cannot set `aligned`.
-            source = source.replace(r"\begin{aligned}", r"\begin{array}{rl}")
-            source = source.replace(r"\end{aligned}", r"\end{array}")
-            maths = mathml(with_words(source, DIALECT.words), is_display)
+            from derive.render.authors_mathml import converted, in_hexadecimal
+
+            maths = converted(with_words(source, in_hexadecimal), is_display)
             return f'<span class="display">{maths}</span>' if is_display else maths
         case Num(digits) if digits.replace(".", "", 1).isdigit() and digits[0] != "." != digits[-1]:
             # Tables hold many.
-            return _formula(_ANY_NUMBER, notation).replace(_ANY_NUMBER.text, digits)
+            return mathml.element(f"<mn>{digits}</mn>")
     return _formula(part, notation)
 
 
 @lru_cache(maxsize=4_000)
 def _formula(expr: Expr, notation: Notation) -> str:
-    pieces = DIALECT.pieces(Layout(notation, "inline").box(expr))
+    pieces = mathml.pieces(Layout(notation, "inline").box(expr))
     for at, piece in enumerate(pieces):
         # A break between factors would show a multiplication sign in the middle of a line.
-        if isinstance(piece, Joint) and piece.line_start.text == boxes.BESIDE.at_break.latex:
+        if isinstance(piece, Joint) and piece.line_start == _TIMES:
             pieces[at] = Piece(piece.text, piece.width)
     parts = break_lines(pieces, _INLINE_WIDTH)
-    return " ".join(mathml("{}" * (n > 0) + part.text) for n, part in enumerate(parts))
+    return " ".join(mathml.element(_OPERAND * (n > 0) + part.text) for n, part in enumerate(parts))

@@ -1,82 +1,118 @@
-"""LaTeX maths as MathML that browsers set well."""
+"""Boxes as MathML Core, which browsers set without a script."""
 
 import re
 from functools import lru_cache
-from html import unescape
-from itertools import pairwise
-from xml.etree.ElementTree import Element, tostring
 
-from latex2mathml.converter import convert_to_element
-
-from derive.notation.escaping import printable
-from derive.notation.latex import Dialect
+from derive.notation import boxes as b
+from derive.notation.breaking import Atom, Bracket, Joint, Piece, Scripts, split, unbroken
+from derive.notation.escaping import xml_text
 from derive.render.bare_text import bold_letter
 
-# latex2mathml neither escapes \text nor reads escapes in it, so text passes through in hexadecimal.
-DIALECT = Dialect(lambda text: rf"\text{{x{printable(text).encode().hex()}}}")
-_NUMBER = re.compile(r"(?<![\w.^\\])([0-9]+\.[0-9]+|[0-9]{2,})(?![0-9.])")
-_STAND_IN = "90909.0"
-_BETTER_GLYPHS = {"^": "ˆ", "~": "˜", "¯": "‾", "*": "∗"}
+_BASE = "\0"
+"""Where scripts take the piece before them. No escaped text has it."""
+_TIGHT = ' lspace="0" rspace="0"'
+_SIZES = ("", "1.2em", "1.623em", "2.047em", "2.470em")
+_ACCENTS = {"hat": "<mo>ˆ</mo>", "tilde": '<mo stretchy="false">˜</mo>', "bar": '<mo stretchy="true">‾</mo>'}
+_TOKEN = re.compile(r"([0-9]+(?:\.[0-9]+)?)|([^\W\d_])|(\S)")
+_SIGNS = {"-": "−", "*": "∗", "~": "∼"}
 
 
-def mathml(latex: str, display: bool = False) -> str:
-    """`latex` is in `DIALECT`. A display has large sums and fractions, but is still an inline element."""
-    # The versions of an exam differ in their numbers, so a formula is converted with stand-ins for them.
-    parts = _NUMBER.split(latex)
-    numbers = parts[1::2]
-    parts[1::2] = (f"{_STAND_IN}{place}" for place in range(len(numbers)))
-    around = _around_numbers("".join(parts), len(numbers), display) if numbers else None
-    if around is None:
-        return _converted(latex, display)
-    return "".join(text + number for text, number in zip(around, [*numbers, ""], strict=True))
+def _space(ems: float) -> str:
+    return f'<mspace width="{ems}em"></mspace>'
 
 
-@lru_cache(maxsize=2_000)
-def _around_numbers(skeleton: str, count: int, display: bool) -> list[str] | None:
-    """The MathML between the stand-ins. None unless each came out as one plain number, and in order."""
-    parts = re.split(rf"(?<=<mn>){re.escape(_STAND_IN)}([0-9]+)(?=</mn>)", _converted(skeleton, display))
-    return parts[::2] if parts[1::2] == list(map(str, range(count))) else None
+def _sign(sign: str, size: int = 0) -> str:
+    """It stretches only to a size that is given."""
+    fixed = f' minsize="{_SIZES[size]}" maxsize="{_SIZES[size]}"' * bool(size)
+    stretch = f' stretchy="{str(bool(size)).lower()}"{fixed}' * (sign in "()[]{}|/‖⟨⟩")
+    return f"<mo{stretch}{_TIGHT * (sign in '|/‖')}>{xml_text(_SIGNS.get(sign, sign))}</mo>"
 
 
-@lru_cache(maxsize=2_000)
-def _converted(latex: str, display: bool) -> str:
-    # The converter sets \mathrm letter by letter, and gives \lvert an operator's spacing.
-    latex = re.sub(r"\\mathrm\{(\w+)\}", lambda found: DIALECT.words(found[1]), latex)
-    latex = latex.replace(r"\lvert", "|").replace(r"\rvert", "|").replace(r"\colon", r"\colon\;")
-    root: Element = convert_to_element(latex or "{}")
-    root.attrib = {"displaystyle": "true"} if display else {}
-    for element in root.iter():
-        _repair(element, display)
-    for parent in root.iter():
-        for before, sign in pairwise(parent):
-            if sign.text == "−" and before.tag == "mo" and before.text not in tuple(")]}|"):
-                sign.set("form", "prefix")
-    return tostring(root, encoding="unicode", short_empty_elements=False)
+_BY_LATEX = {
+    r"\,": _space(0.167),
+    r";\,": _sign(";") + _space(0.167),
+    r",\quad": _sign(",") + _space(1),
+    r"\colon": f"<mo{_TIGHT}>:</mo>{_space(0.278)}",
+    r"\big/": _sign("/", 1),
+    r"\mid": "<mo>∣</mo>",
+    r"\cdot": "<mo>·</mo>",
+    r"\sum": "<mo>∑</mo>",
+    r"\prod": "<mo>∏</mo>",
+    r"\phi": "<mi>ϕ</mi>",
+}
 
 
-def _repair(element: Element, display: bool) -> None:
-    """Browsers implement MathML Core, which lacks some of what the converter writes."""
-    text = unescape(element.text or "").removeprefix("\\")  # a sized brace keeps its backslash
-    if element.tag == "mtext" and re.fullmatch("x[0-9a-f]*", text):
-        text = bytes.fromhex(text[1:]).decode().replace(" ", "\xa0")
-    elif element.get("mathvariant", "").startswith("bold"):
-        text = "".join(map(bold_letter, text))
-        del element.attrib["mathvariant"]
-    elif element.tag == "mo" and text in ("|", "/"):
-        element.attrib |= {"lspace": "0", "rspace": "0", "stretchy": str("minsize" in element.attrib).lower()}
-    elif _is_primed(element) and element.find(".//mtable") is None:
-        # A font's prime is small and raised already, so as a superscript it would be a speck.
-        *base, prime = element
-        primed = Element("msub" if base[1:] else "mrow")
-        primed.extend(base)
-        prime.tag = "mtext"
-        element.tag, element[:] = "mrow", [primed, prime]
-    elif element.tag == "mover":
-        element.set("accent", "true")
-    elif element.tag == "msubsup" and unescape(element[0].text or "") in ("∑", "∏") and display:
-        element.tag = "munderover"
-    element.text = _BETTER_GLYPHS.get(text, text) if element.tag == "mo" else text
+def element(inside: str, display: bool = False) -> str:
+    """A display has large sums and fractions, but is still an inline element."""
+    style = ' displaystyle="true"' * display
+    return f"<math{style}><mrow>{inside}</mrow></math>"
 
 
-def _is_primed(element: Element) -> bool:
-    return element.tag in ("msup", "msubsup") and unescape(element[-1].text or "") == "′"
+def pieces(box: b.Box) -> list[Piece | Joint]:
+    found: list[Piece | Joint] = []
+    for piece in split(box, _atom):
+        if _BASE in piece.text:
+            base = found.pop()
+            piece = Piece(piece.text.replace(_BASE, _row(base.text)), base.width + piece.width)
+        found.append(piece)
+    return found
+
+
+def _row(inside: str) -> str:
+    return inside if inside.count("<") == 2 else f"<mrow>{inside}</mrow>"
+
+
+def _spell(box: b.Box) -> str:
+    return _row(unbroken(pieces(box)).text)
+
+
+def _atom(box: Atom) -> str:
+    match box:
+        case (b.Glyph() as glyph) | b.Infix(glyph):
+            return _glyph(glyph)
+        case Bracket(fence, is_closing):
+            return _sign(fence.brackets[is_closing], b.bracket_size(fence))
+        case Scripts(b.Script(_, below, b.PRIME)):
+            # A font's prime is small and raised already, so as a superscript it would be a speck.
+            return (_BASE if below is None else f"<msub>{_BASE}{_spell(below)}</msub>") + "<mtext>′</mtext>"
+        case Scripts(b.Script(_, below, above)):
+            tag = "msub" if above is None else "msup" if below is None else "msubsup"
+            return f"<{tag}>{_BASE}{''.join(_spell(x) for x in (below, above) if x is not None)}</{tag}>"
+        case b.Upright(text):
+            return f"<mtext>{xml_text(text.replace(' ', chr(0xA0)))}</mtext>"
+        case b.Styled("bold", body):
+            return re.sub(r"(?<![^>;])[^<&]+", lambda x: "".join(map(bold_letter, x[0])), _spell(body))
+        case b.Styled(accent, body):
+            return f'<mover accent="true">{_spell(body)}{_ACCENTS[accent]}</mover>'
+        case b.Stack(numerator, denominator):
+            return f"<mfrac>{_spell(numerator)}{_spell(denominator)}</mfrac>"
+        case b.Root(body):
+            return f"<msqrt>{_spell(body)}</msqrt>"
+        case b.BigOperator(glyph, limits):
+            ends = "".join(map(_spell, limits or ()))
+            return f"<munderover>{_glyph(glyph)}{ends}</munderover>" if ends else _glyph(glyph)
+        case b.Fence(brackets, body):
+            return _stretched(brackets, _spell(body))
+        case b.Matrix(rows):
+            lines = ("".join(f"<mtd>{_spell(cell)}</mtd>" for cell in cells) for cells in rows)
+            return _stretched("[]", f"<mtable>{''.join(f'<mtr>{line}</mtr>' for line in lines)}</mtable>")
+    raise TypeError(f"{type(box).__name__} is not spelled in one piece")
+
+
+def _stretched(brackets: str, inside: str) -> str:
+    opening, closing = (f'<mo stretchy="true"{_TIGHT}>{bracket}</mo>' for bracket in brackets)
+    return f"<mrow>{opening}{inside}{closing}</mrow>"
+
+
+@lru_cache(maxsize=1_000)
+def _glyph(glyph: b.Glyph) -> str:
+    latex, text = glyph.latex.strip(), glyph.plain.strip()
+    if latex in _BY_LATEX:
+        return _BY_LATEX[latex]
+    if glyph == b.NEGATIVE:
+        return '<mo form="prefix">−</mo>'
+    if latex.startswith("\\") and text.isalpha():
+        upright = ' mathvariant="normal"' * text.isupper()
+        return f"<mi{upright}>{text}</mi>"
+    tokens = _TOKEN.findall(text if latex.startswith("\\") else latex)
+    return "".join(f"<mn>{n}</mn>" if n else f"<mi>{x}</mi>" if x else _sign(sign) for n, x, sign in tokens)

@@ -9,6 +9,7 @@ from derive.rules.polishing import factored
 from derive.rules.rule import rule
 from derive.rules.school_algebra import has_nested_fraction
 from derive.rules.summands import Summand, neat, simplified, summand, zero
+from derive.symbolic.sympy_calls import differentiate
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
 from numeric.expression.shapes import has_matrix, shape
@@ -59,8 +60,6 @@ def term_by_term(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 def slope_of(expr: Expr, variable: Sym) -> Expr:
-    from derive.symbolic.sympy_bridge import differentiate
-
     if variable not in expr.walk():
         return tree.ZERO
     if isinstance(expr, tree.Add):

@@ -14,6 +14,7 @@ from derive.steps import vouching
 from derive.steps.chain import Chain
 from derive.steps.page import Reason, as_text
 from derive.steps.work import Work
+from derive.symbolic.sympy_calls import solve
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Relation, Sym, equal
 
@@ -91,9 +92,7 @@ def solve_for(
     equations: Sequence[Equation], unknowns: Sequence[Sym], order: Iterable[Expr], reason: Reason
 ) -> Iterator[Chain]:
     """Print each unknown's solution. `order` is that in which symbols are to be written."""
-    from derive.symbolic import sympy_bridge
-
-    solutions = sympy_bridge.solve([x.statement for x in equations], unknowns, order)
+    solutions = solve([x.statement for x in equations], unknowns, order)
     work = equations[0].work
     for unknown, solution in zip(unknowns, solutions, strict=True):
         work.rest_on(*(x.statement for x in equations))

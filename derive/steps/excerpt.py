@@ -138,10 +138,17 @@ class Excerpt:
         last: Node | None = None
         is_parted = False
         for whole, parts in self._graph.parts.items():
-            is_parted |= whole.starts_display or not isinstance(whole.content, Step)
-            if isinstance(whole.content, Heading) and self._detail == "full" and OPENING not in whole.names:
-                last = None
-                yield whole
+            if type(whole.content) is Step:
+                is_parted |= whole.starts_display
+            else:
+                is_parted = True
+                if (
+                    self._detail == "full"
+                    and isinstance(whole.content, Heading)
+                    and OPENING not in whole.names
+                ):
+                    last = None
+                    yield whole
             if owners.keys().isdisjoint(parts):
                 continue
             chosen = [(owners[x], x) for x in parts if x in owners and _is_shown(x, owners[x], kept)]

@@ -98,7 +98,7 @@ class Node:
         content = self.entries[0].content
         if isinstance(content, Paragraph) and not self.steps:
             return symbols_in(*(x for x in content.text if isinstance(x, Expr)))
-        return symbols_in(*(step.statement for step in self.steps))
+        return symbols_in(*[step.statement for step in self.steps if not step.is_arithmetic])
 
     @property
     def is_algebra(self) -> bool:
@@ -152,7 +152,7 @@ class Graph:
 
     @cached_property
     def names(self) -> list[str]:
-        found = (name for entry in self._written for name in sorted(entry.names))
+        found = (name for names in dict.fromkeys([x.names for x in self._written]) for name in sorted(names))
         return [name for name in dict.fromkeys(found) if name != OPENING]
 
 
@@ -178,11 +178,9 @@ def _is_equation(statement: Expr) -> bool:
 def _listed_apart(entry: Entry) -> list[Entry]:
     """A line of values from the data is one entry for each, so that an excerpt may take some."""
     step = entry.content
-    if not (
-        isinstance(step, Step) and step.status == "computed" and isinstance(step.statement, tree.Listing)
-    ):
+    if len(entry.values) < 2 or not (isinstance(step, Step) and isinstance(step.statement, tree.Listing)):
         return [entry]
-    if len(step.statement.items) != len(entry.values):
+    if step.status != "computed" or len(step.statement.items) != len(entry.values):
         return [entry]
     pairs = zip(step.statement.items, entry.values, strict=True)
     return [entry.but(content=step.but(statement=x), values=(value,)) for x, value in pairs]

@@ -1,6 +1,6 @@
 """The bridge to SymPy, which does the calculus and the solving. No text is ever parsed by it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -123,22 +123,12 @@ def _is_negative(value: Any) -> bool:
     return bool(value.as_coeff_Mul()[0] < 0)
 
 
-@lru_cache(maxsize=500)
 def differentiate(expr: Expr, variable: Expr) -> Expr:
-    """Of an expression with no sum in it."""
     bridge = Bridge([expr])
     return bridge.from_sympy(sympy.diff(bridge.to_sympy(expr), bridge.to_sympy(variable)))
 
 
-def solve(
-    equations: Sequence[tree.Relation], unknowns: Sequence[Expr], order: Iterable[Expr] = ()
-) -> list[Expr]:
-    """Solve as many linear equations as there are unknowns, by Cramer's rule."""
-    return list(_solutions(tuple(equations), tuple(unknowns), tuple(order)))
-
-
-@lru_cache(maxsize=200)
-def _solutions(
+def solutions(
     equations: tuple[tree.Relation, ...], unknowns: tuple[Expr, ...], order: tuple[Expr, ...]
 ) -> list[Expr]:
     bridge = Bridge(order)
@@ -148,16 +138,16 @@ def _solutions(
     constants = -sympy.Matrix(sides).xreplace(dict.fromkeys(symbols, 0))
     determinant = sympy.expand(matrix.det(method="laplace"))
     sign = -1 if _is_negative(determinant) else 1
-    solutions = []
+    found = []
     for at in range(len(symbols)):
         replaced = matrix.copy()
         replaced[:, at] = constants
         numerator = sympy.expand(sign * replaced.det(method="laplace"))
         if determinant.is_Rational:
-            solutions.append(bridge.from_sympy(sympy.expand(numerator / (sign * determinant))))
+            found.append(bridge.from_sympy(sympy.expand(numerator / (sign * determinant))))
         else:
-            solutions.append(bridge.from_sympy(numerator) / bridge.from_sympy(sign * determinant))
-    return solutions
+            found.append(bridge.from_sympy(numerator) / bridge.from_sympy(sign * determinant))
+    return found
 
 
 @lru_cache(maxsize=500)

@@ -23,7 +23,7 @@ def precise(bits: int = PRECISION) -> AbstractContextManager[None]:
 
 
 def ball(value: Fraction | int | float, radius: Fraction | float = 0) -> Ball:
-    middle = flint.fmpq(value.numerator, value.denominator) if isinstance(value, Fraction) else value
+    middle = flint.fmpq(value.numerator, value.denominator) if type(value) is Fraction else value
     if not radius and flint.ctx.prec >= PRECISION:
         return flint.arb(middle)
     with precise():
@@ -34,7 +34,8 @@ def fraction(value: Ball) -> Fraction:
     """The number that a narrow ball stands for: zero if it may be, else its middle to 60 digits."""
     if value.contains(0):
         return Fraction(0)
-    return _to_sixty_digits(*map(int, value.mid().man_exp()))
+    mantissa, exponent = value.mid().man_exp()
+    return _to_sixty_digits(int(mantissa), int(exponent))
 
 
 @lru_cache(maxsize=1_000)

@@ -31,12 +31,12 @@ _recent: deque[Expr] = deque(maxlen=30_000)
 class _Entry(ref[Any]):
     """A node's entry among the living, which goes when the node does."""
 
-    __slots__ = ("place",)
-    place: tuple[dict[Any, Any], object]
+    __slots__ = ("fields", "living")
+    living: dict[Any, Any]
+    fields: object
 
     def remove(self) -> None:
-        living, fields = self.place
-        living.pop(fields, None)
+        self.living.pop(self.fields, None)
 
 
 class Expr:
@@ -66,7 +66,7 @@ class Expr:
                 own = zip(cls.__match_args__, fields, strict=False)
                 node.__dict__.update(own, _fields=fields, children=_nodes_in(fields))
                 cls._living[fields] = entry = _Entry(node, _Entry.remove)
-                entry.place = cls._living, fields
+                entry.living, entry.fields = cls._living, fields
                 _recent.append(node)
         return node
 

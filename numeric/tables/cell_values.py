@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 MISSING = frozenset(
     ["", ".", "*", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "null", "Null", "NULL"]
@@ -25,6 +26,7 @@ _POINT_TO_PLAIN = str.maketrans("", "", ", '")
 _COMMA_TO_PLAIN = str.maketrans(",", ".", ". '")
 
 
+@lru_cache(maxsize=2_000)
 def readings(text: str) -> tuple[str | None, str | None]:
     """The cell as a plain number if the decimal mark is a point, and if it is a comma."""
     bare = _CURRENCY.sub(r"\1", text.translate(_SIGNS), count=1)

@@ -9,10 +9,11 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from derive.notation.bracketing import Layout
+from derive.notation.breaking import unbroken
 from derive.notation.latex import latex
 from derive.notation.plain import plain
 from derive.notation.style import KUTNER
-from derive.render.mathml import DIALECT, mathml
+from derive.render import mathml
 from numeric.expression import tree as t
 
 VALUES = {"a": Fraction(3, 7), "b": Fraction(-11, 5), "MSE": Fraction(13, 3)}
@@ -146,13 +147,13 @@ def any_node(inner):
 
 @settings(max_examples=250)
 @given(st.recursive(ARITHMETIC_LEAVES | SYMBOLS | st.builds(t.Words, NAMES), any_node, max_leaves=8))
-def test_latex_is_balanced_and_converts_to_mathml(expr):
+def test_latex_is_balanced_and_mathml_is_well_formed(expr):
     depth = 0
     for token in re.findall(r"\\.|[{}]", latex(expr)):
         depth += {"{": 1, "}": -1}.get(token, 0)
         assert depth >= 0
     assert depth == 0
-    root = fromstring(mathml(DIALECT.spell(Layout(KUTNER, "display").box(expr)), display=True))
+    root = fromstring(mathml.element(unbroken(mathml.pieces(Layout(KUTNER, "display").box(expr))).text))
     assert not [node.text for node in root.iter() if node.tag != "mtext" and "\\" in (node.text or "")]
     arity = {"msub": 2, "msup": 2, "msubsup": 3, "mfrac": 2, "mover": 2, "munderover": 3}
     assert all(len(node) == arity[node.tag] for node in root.iter() if node.tag in arity)

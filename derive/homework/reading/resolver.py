@@ -32,6 +32,7 @@ from derive.homework.reading.survey import Survey
 from derive.model import symbols as s
 from derive.model.design import LETTERS
 from derive.model.standard_spellings import with_indices
+from derive.symbolic.sympy_calls import differentiate
 from derive.syntax.parsing import BOLD, UNSTATED
 from derive.syntax.sizes import with_inner_products
 from derive.syntax.tokens import Unreadable
@@ -292,8 +293,6 @@ class Resolver:
 
     def _slope_at(self, head: Sym, point: Expr, place: Place) -> Expr | None:
         """f′(u) and f″(u), of a function that the student has defined."""
-        from derive.symbolic.sympy_bridge import differentiate
-
         spelled = Sym("t", mark="argument")
         found, variable = self.applied(_unprimed(head), (spelled,), place), self.of(spelled, place)
         if has_matrix(found) or "Sum" in kinds(found) or any(map(is_opaque, families(found))):

@@ -64,7 +64,8 @@ class Asking:
     def commentary(self) -> list[object]:
         """The lines and sentences that come with the answers, though nobody asked for them."""
         unasked = [x for x in _COMMENTARY if not any(is_within(key, x) for key in self.keys)]
-        nodes = (x for x in self._graph.nodes if any(name.split(".")[0] in unasked for name in x.names))
+        names = {name for name in self._graph.names if name.split(".")[0] in unasked}
+        nodes = (x for x in self._graph.nodes if x.names & names)
         return [x.content for node in nodes for x in node.entries if not isinstance(x.content, Table)]
 
     @cached_property
@@ -112,7 +113,8 @@ class Asking:
     def _named(self, key: str) -> list[Node]:
         """An item that has nothing of its own gets what belongs to its whole answer."""
         nodes = self._graph.nodes
-        found = [x for x in nodes if any(is_within(name, key) for name in x.names)]
+        names = {name for name in self._graph.names if is_within(name, key)}
+        found = [x for x in nodes if x.names & names]
         while not found and (key := key.rpartition(".")[0]):
             found = [x for x in nodes if key in x.names]
         return found

@@ -17,7 +17,7 @@ from derive.scope.scope import Scope
 from derive.steps.verifier import VerificationError, Verifier
 from derive.steps.work import Work
 from numeric.arithmetic.exact import Exact
-from numeric.expression.tree import Relation
+from numeric.expression.tree import Expr, Relation
 from numeric.fits.design_cells import Cells
 from numeric.two_routes import Routes
 from numeric.witness import FLOATS, Comparison
@@ -89,10 +89,10 @@ def record_squares(routes: Routes, design: Design, cells: Cells, responses: Exac
     y = design.observation().but(indices=("i",))
     # A shift changes no sum of squares, and spares the floats a large common part.
     routes.assign(y.family, responses - responses[0])
-    runs = [cells.float_squares(list(forms.values()), run.ravel()) for run in routes.floats(y)]
-    exact = cells.exact_squares(list(forms.values()), responses)
-    for at, symbol in enumerate(forms):
-        routes.record(symbol, exact[at], [run[at] for run in runs])
+    exact: dict[Expr, Fraction] = dict(
+        zip(forms, cells.exact_squares(list(forms.values()), responses), strict=True)
+    )
+    routes.record_all(exact, lambda run: cells.float_squares(list(forms.values()), run.value(y).ravel()))
 
 
 def confirm_by_traces(design: Design, cells: Cells, table: dict[Slots, dict[Slots, Fraction]]) -> None:

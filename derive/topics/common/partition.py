@@ -1,6 +1,7 @@
 """A model's columns in two parts: those that a smaller fit keeps, and those that it leaves out."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from derive.model.regression import Regression
 from derive.scope.facts import Equation, Fact, Meaning
 from derive.steps.work import Work
 from derive.topics.common.opening import name_predictors
+from numeric.arithmetic.exact import Floats
 from numeric.errors import InputError
 from numeric.expression import tree
-from numeric.expression.tree import Definition, Inverse, Sym, equal
+from numeric.expression.tree import Definition, Expr, Inverse, Sym, equal
 from numeric.fits.least_squares import ExactFit, QRFit
+from numeric.two_routes import Run
 
 # The widths stay symbolic, or a part with one column would turn into a scalar halfway through a proof.
 KEPT, LEFT = Sym("X", "K", shape=("n", "kept")), Sym("X", "L", shape=("n", "left"))
@@ -125,9 +128,8 @@ class ColumnFits:
         squares = fit.sse + sum(b * product for b, product in zip(fit.coefficients, fit.xty, strict=True))
         self._products = [[*row, last] for row, last in zip(fit.xtx, fit.xty, strict=True)]
         self._products.append([*fit.xty, squares])
-        tables = work.calculator.routes.float_tables(model.regression.design, model.response)
-        # The triangle of a QR factorization has the same lengths and angles as the columns themselves.
-        self._triangles = [np.asarray(np.linalg.qr(table, mode="r")) for table in tables]
+        self._whole = model.regression
+        self._triangles: dict[int, Floats] = {}
 
     def places(self, regression: Regression) -> list[int]:
         """Where its regressors and, last, its response stand among the model's columns."""
@@ -142,7 +144,14 @@ class ColumnFits:
         if regression.sse in routes:
             return
         places, exact = self.places(regression), self.exact(regression)
-        runs = [QRFit(triangle[:, places[:-1]], triangle[:, places[-1]]) for triangle in self._triangles]
-        for at, estimate in enumerate(regression.estimates):
-            routes.record(estimate, exact.coefficients[at], [run.coefficients[at] for run in runs])
-        routes.record(regression.sse, exact.sse, [run.sse for run in runs])
+        whole, triangles = self._whole, self._triangles
+
+        def by_qr(run: Run) -> list[Any]:
+            if run.number not in triangles:
+                # The triangle of a QR factorization has the lengths and angles of the columns themselves.
+                triangles[run.number] = np.asarray(np.linalg.qr(run.table(whole.design, whole.response), "r"))
+            fitted = QRFit(triangles[run.number][:, places[:-1]], triangles[run.number][:, places[-1]])
+            return [*fitted.coefficients, fitted.sse]
+
+        found: dict[Expr, Any] = dict(zip(regression.estimates, exact.coefficients, strict=True))
+        routes.record_all(found | {regression.sse: exact.sse}, by_qr)
