@@ -45,7 +45,7 @@ _COMMANDS = r"""
 _SPELLINGS = dict(re.findall(r"(\S) (\S+)", _COMMANDS)) | {x: f"\\{name}" for x, name in GREEK.items()}
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _STOPS = frozenset(",;:.")
-_THICK_SPACE = 0.26
+_THICK_SPACE, _COLUMN_SPACE = 0.26, 1.5
 _WITH_LIMITS = (r"\sum", r"\prod", r"\int", r"\mathrm", "arg", *BIG_OPERATORS)
 _LINKS = OPERATORS | ARROWS | BARS | _STOPS
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d, )[1-9]\d{0,2}(, \d{3})+(?!\d|, -?\d)")
@@ -160,6 +160,10 @@ def _is_close_call(items: list[Item], at: int) -> bool:
     if not at or items[at].is_astray:
         return at > 0
     a, b, ems = items[at - 1].atom, items[at].atom, gap(items[at - 1], items[at])
+    if a.text == "0" and text_at(items, at - 2) == "=" and (b.text.isalpha() or b.text.startswith("\\")):
+        return True  # Nobody multiplies by zero: two equations were run together.
+    if _starts_column(items, at):
+        return True
     # TeX puts thin spaces of its own around a function, a sum or tall brackets.
     thin = sum(
         x.text in FUNCTIONS or (x.axis is not None and not x.text.startswith(r"\frac")) for x in (a, b)
@@ -183,6 +187,8 @@ def _space(items: list[Item], at: int, written: str, text: str) -> str:
         and states(items[at:])
     ):
         return r"; \quad "  # The equation was left blank, and the next cell holds another.
+    if _starts_column(items, at):
+        return " && "
     if ems > WIDE_SPACE and a not in OPERATORS:
         if _parts_cells(items, at):
             return f"{UNKNOWN if _may_be_product(items, at) else ';'} \\quad "
@@ -193,6 +199,12 @@ def _space(items: list[Item], at: int, written: str, text: str) -> str:
     is_parted = ems > (WORD_SPACE if a.isalpha() and b.isalpha() else 0.13) and ":" not in (a, b)
     is_parted |= text[:1].isalpha() and (a in FUNCTIONS or bool(_ENDS_IN_COMMAND.search(written[-20:])))
     return " " * is_parted
+
+
+def _starts_column(items: list[Item], at: int) -> bool:
+    """Whether a relation stands far from the step before it, and so goes on with a chain beside that one."""
+    is_apart = text_at(items, at) in RELATIONS and gap(items[at - 1], items[at]) > _COLUMN_SPACE
+    return is_apart and states(items[:at]) and text_at(items, at) not in "<>"
 
 
 def _parts_cells(items: list[Item], at: int) -> bool:
