@@ -168,7 +168,8 @@ def _cost_as_script(row: Row, atom: Atom) -> float | None:
         highest = (1.5 if is_smaller and atom.first == host.atom.last + 1 else 0.7) * em
         fits = not host.sup and level + 0.12 * em < base < max(top + 0.2 * em, level + highest)
     else:
-        fits = not host.sub and min(host.atom.y0 - 0.35 * em, level - 0.5 * em) < base < level - 0.07 * em
+        lowest = level - (0.5 if is_smaller else 0.6) * em
+        fits = not host.sub and min(host.atom.y0 - 0.35 * em, lowest) < base < level - 0.07 * em
     return abs(base - level) / em + abs(atom.left - host.atom.right) / em + (not is_smaller) if fits else None
 
 

@@ -69,7 +69,10 @@ def fuse_decoration(sheet: Sheet, rule: Rule) -> bool:
             continue
         atom = row.items[0].atom
         if side == _UNDER or (len(row.items) == 1 and atom.face == "maths" and atom.text.isalnum()):
+            higher = tuple(x for x in atom.accents if x.y0 > rule.y and side == _UNDER)
+            atom.accents = tuple(x for x in atom.accents if x not in higher)
             whole = fused(rf"\{command}{{{latex(row.items)}}}", row.atoms(), _anchor(row))
+            whole.accents = higher
             whole.y1 = max(whole.y1, rule.y)
             sheet.replace(row.atoms(), whole)
         return True

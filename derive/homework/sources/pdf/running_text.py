@@ -117,11 +117,13 @@ class _Reader:
         row = displayed_row(without_leading_tag(line.items, 0.3), self._display)
         # A row with no relation or sign to start from may or may not be the rest of the side above.
         self._doubt(not states(row.items) and row.items[0].atom.text not in OPERATORS and not row.is_reason)
+        # Nor does the page say what a first row that starts with a relation goes on from.
+        is_headless = not self._display and row.items[0].atom is row.relation
         if row.goes_on:
             self._maths.append((r" \\ ", self._maths[-1][1]))
         else:
             self._words("\n", line.place)
-        self._maths.append((row.text, line.place))
+        self._maths.append((row.text + DOUBT * is_headless, line.place))
         self._display = row
 
     def _without_words_at_margin(self, line: Line, above: DisplayedRow) -> Line:

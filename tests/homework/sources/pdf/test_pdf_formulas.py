@@ -29,6 +29,7 @@ FORMULAS = {
     ),
 }
 ONLY_IN_LATEX = [
+    r"\hat{\overline{Y}} = \log\left(e^{-\frac{(x_i - \mu_{ji})^2}{2\sigma_{ji}^2}}\right)",
     r"a := (a_0, \ldots, a_p)",
     r"\int^1_0 x^2dx = \Bigg(a + b\Bigg)\Bigg(c - d\Bigg)\Bigg(e\Bigg)",
     r"\boxed{b_0 = \bar y - b_1 \bar x}",

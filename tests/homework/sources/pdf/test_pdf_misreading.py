@@ -45,7 +45,7 @@ CLOSE_CALLS = [
     r"So $(a + b)^2 = (a + b)\ \ (a + b) = a^2 + 2ab + b^2$ holds.",
     r"So $2 + 3 = 5$ $\frac{1}{2}$ of the time.",
     r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
-    r"\[ 6 \cdot 4 = (1 + 2) \] \[ (3 + 5) \]",
+    r"\begin{gather*} 6 \cdot 4 = (1 + 2) \\ (3 + 1 + 1 + 3) \end{gather*}",
 ]
 
 
