@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Literal, TypedDict, TypeVar, Unpack
@@ -13,6 +14,7 @@ from derive.homework.problem_sets import SETTINGS, ProblemSet, problem_set
 from derive.homework.reports.phrasing import FLAGGED
 from derive.homework.reports.report import Report
 from derive.homework.time_limit import OutOfTime, time_limit
+from derive.homework.verdicts import Task
 from derive.syntax.passages import Section
 from derive.workers import Failure, in_workers, processors
 from numeric.errors import InputError, suggestion
@@ -37,6 +39,8 @@ class Settings(TypedDict, total=False):
     reference: str | None
     coding: Literal["treatment", "effect"] | None
     goal: str | None
+    let: str | Sequence[str] | None
+    assume: str | Sequence[str] | None
     problems: Place | None
 
 
@@ -95,8 +99,17 @@ def assignment(settings: Settings) -> ProblemSet:
             raise InputError(f"There is no option '{name}'. {suggestion(name, names)}")
     path = settings.get("problems")
     return problem_set(
-        None if path is None else Path(path), {key: settings.get(key) for key in SETTINGS}, prepare
+        None if path is None else Path(path), {key: settings.get(key) for key in SETTINGS}, _prepared
     )
+
+
+def _prepared(task: Task) -> Task:
+    prepare(task)
+    if not (task.lets or task.premises):
+        return task
+    from derive.questions.arbiter import Arbiter
+
+    return replace(task, arbiter=Arbiter(replace(task, goal=None)))
 
 
 def check_each(

@@ -23,6 +23,10 @@ def register(commands: Any) -> None:
     for name in ("columns", "reference", "coding"):
         parser.add_argument(f"--{name}", help=OPTIONS[name].help, choices=OPTIONS[name].choices or None)
     parser.add_argument("--goal", metavar="EQUATION", help="what the work must reach")
+    for name, what in (("let", "a definition"), ("assume", "a premise")):
+        parser.add_argument(
+            f"--{name}", action="append", metavar="EQUATION", help=f"{what} of the problem (can be repeated)"
+        )
     parser.add_argument(
         "--problems", metavar="FILE", help="a TOML file with each problem's model, data and goal"
     )

@@ -13,7 +13,7 @@ from derive.toml_files import TEXT, Key, TomlTable, read_toml
 from numeric.errors import InputError, suggestion
 from numeric.tables import load_table
 
-SETTINGS = ("model", "data", "columns", "reference", "coding", "goal")
+SETTINGS = ("model", "data", "columns", "reference", "coding", "goal", "let", "assume")
 _CODINGS = ("treatment", "effect")
 _ONE_LINE = TEXT._replace(escapes="\b\f\t\r")
 _MARKING = ("points", "deduction")
@@ -35,6 +35,7 @@ _KINDS = {
     **dict.fromkeys(_MARKING, Key(str | int, "a number", _points)),
     "number": Key(str | int, "a number, or text in quotes", lambda number, _: str(number)),
     "columns": _ONE_LINE._replace(accepts=str | list),
+    **dict.fromkeys(("let", "assume"), _ONE_LINE._replace(accepts=str | list[str])),
 }
 
 
@@ -145,11 +146,11 @@ def _unplaced(section: Section) -> Section:
 
 
 def problem_set(
-    path: Path | None, settings: Mapping[str, Any], prepare: Callable[[Task], None]
+    path: Path | None, settings: Mapping[str, Any], prepare: Callable[[Task], Task]
 ) -> ProblemSet:
     """A problem's own settings come first, then the caller's, then those at the top of the file.
 
-    `prepare` refuses a task that cannot be used. With no file, the settings make the only task.
+    `prepare` completes a task, or refuses it. With no file, the settings make the only task.
     """
     given = {key: value for key, value in settings.items() if value is not None}
     files = [] if path is None else [path]
@@ -163,9 +164,7 @@ def problem_set(
             merged |= layer
         if isinstance(merged.get("data"), str | Path):
             files.append(merged["folder"] / merged["data"])
-        made = _task(merged)
-        prepare(made)
-        return made
+        return prepare(_task(merged))
 
     if path is None:
         default = task((given, Path()))
@@ -210,4 +209,10 @@ def _task(settings: Mapping[str, Any]) -> Task:
         goal=settings.get("goal"),
         reference=settings.get("reference"),
         is_effect_coded=coding == "effect",
+        lets=_texts(settings.get("let", ())),
+        premises=_texts(settings.get("assume", ())),
     )
+
+
+def _texts(value: str | Sequence[str]) -> tuple[str, ...]:
+    return (value,) if isinstance(value, str) else tuple(value)

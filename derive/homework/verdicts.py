@@ -1,5 +1,6 @@
 """What the checker is asked, and what it finds."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,10 @@ class Task:
     goal: str | None = None
     reference: str | None = None
     is_effect_coded: bool = False
+    lets: tuple[str, ...] = ()
+    premises: tuple[str, ...] = ()
+    arbiter: Callable[[Sequence[Expr], int], bool] | None = None
+    """Whether a link of a chain of equalities is proved under those definitions and premises."""
 
 
 @dataclass(frozen=True)

@@ -124,9 +124,14 @@ def _item(place: str, tokens: list[Token]) -> Item:
         raise Unreadable(f"derive takes equations and inequalities, and not {sign}")
     return Item(
         place,
-        tuple(_as_grids(with_fixed_predictors(parse(side)[0])) for side in sides),
+        tuple(normalized(parse(side)[0]) for side in sides),
         tuple(_RELATIONS[x] for x in signs),
     )
+
+
+def normalized(parsed: Expr) -> Expr:
+    """With no conditioning on the predictors, and with nested lists as matrices."""
+    return _as_grids(with_fixed_predictors(parsed))
 
 
 def _as_grids(expr: Expr) -> Expr:

@@ -37,7 +37,11 @@ from numeric.witness import Nonconforming
 
 
 def read(typed: Typed, problem: Problem) -> Question:
-    parts = completed(parts_of(typed))
+    return from_parts(parts_of(typed), problem)
+
+
+def from_parts(as_typed: Parts, problem: Problem) -> Question:
+    parts = completed(as_typed)
     question = _fitting(problem, parts, frozenset())
     pairs = zip(parts.lets, question.lets, strict=True)
     restated = frozenset(stem(defined_by(item)) for item, x in pairs if _is_usual(question, item, x))

@@ -18,6 +18,8 @@ from numeric.expression.tree import SCALAR, Call, Expr, Sym, call
 
 _LARGEST_POWER = 12
 _FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt", "abs", "sin", "cos", "tr", "det", "s", "s2")
+_ANY_IDENTITY = tree.Filled("identity", ("?", "?"))
+"""Where nothing gives it a size, as in tr(I), it is n × n."""
 _OTHER_COUNTS = (Sym("T"), Sym("m"))
 """What a question may call the number of cases, beside n and N."""
 
@@ -199,6 +201,8 @@ def _is_square(expr: Expr) -> bool:
 
 def _operation(name: str, first: Expr, *others: Expr) -> Expr:
     match name:
+        case "tr" if not _has_matrix(tree.substitute(first, {_ANY_IDENTITY: tree.ONE})):
+            return call("tr", tree.substitute(first, {_ANY_IDENTITY: s.IDENTITY}))
         case "abs" if _is_square(first):
             return call("det", first)
         case "prime" | "transpose":

@@ -1,6 +1,7 @@
 """Why a stationary point is a minimum."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.document import Text, listed, text
 from derive.prover.nonnegativity import Signs
@@ -52,7 +53,8 @@ def _at_solution(solved: Scope, unknown: Sym, curvature: Expr) -> list[Stage]:
     step = moves.put_in(curvature, values, text("put in {}", unknown), factored)
     is_one_term = not any(isinstance(x, tree.Add) for x, _ in summand(step.statement.right).powers)
     is_plain = is_one_term and size(step.statement.right) <= size(curvature)
-    return [Stage(solved, text("At the solution,"), (step,))] if is_plain else []
+    shown = replace(step, statement=replace(step.statement, left=moves.substituted(curvature, values)))
+    return [Stage(solved, text("At the solution that is"), (shown,))] if is_plain else []
 
 
 def _not_negative(weight: Expr) -> Text:

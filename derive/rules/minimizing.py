@@ -106,6 +106,7 @@ class _Search:
         body = self._deriver.scope.definitions[self._criterion].body
         for unknown, value in self._solved.items():
             body = tree.substitute(body, {unknown: value})
+        self._criterion = self._differentiated = self._criterion.but(label=self._criterion.label + "R")
         lead = text("Put it in, and let {}.", equal(self._criterion, body))
         self._stages.append(Stage(self._define(self._criterion, body), lead))
 

@@ -47,7 +47,7 @@ def test_marks(verdicts, goal, expected):
 def appraised(files):
     write(files)
     own = [File(name, Path("class", name), digest(content)) for name, content in files.items()]
-    problems = problem_set(Path("set.toml"), {}, lambda task: None)
+    problems = problem_set(Path("set.toml"), {}, lambda task: task)
     return [answer.appraisal for answer in assess(problems, Student("a", "a", files=own)).answers]
 
 

@@ -17,6 +17,7 @@ from derive.homework.reading.spelled import QUANTILES, is_call, is_numeric, ungr
 from derive.model import symbols as s
 from derive.model.isolating import leaves
 from derive.model.meanings import XTX_INVERSE, at_new_case
+from derive.scope.facts import Moment
 from derive.scope.worlds import world_of
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, unfold
@@ -218,7 +219,7 @@ class Figures:
             case tree.Call("s", (Sym() as b,)) if has_data and model.is_linear and b in model.estimates:
                 at = str(model.estimates.index(b) + 1)
                 return call("sqrt", s.MSE * tree.Entry(XTX_INVERSE, at, at))
-            case tree.Variance(operand) if has_data:
+            case tree.Variance(operand) if has_data and not _has_other_errors(claim):
                 # With no σ² given, students write Var for its estimate.
                 estimate = call("s2", operand)
                 return estimate * s.SIGMA2 / s.MSE if s.SIGMA2 in known else estimate
@@ -288,3 +289,8 @@ def _with_known_products(expr: Expr, known: Known) -> Expr:
         if len(factors) > 2 and (pair := tree.Mul(factors[at : at + 2])) in known:
             return tree.Mul((*factors[:at], tree.Group(pair), *factors[at + 2 :]))
     return expr
+
+
+def _has_other_errors(claim: Claim) -> bool:
+    """Whether the work gives the errors moments of its own, so that no usual variance holds."""
+    return any(isinstance(x, Moment) and x.source == "student" for x in claim.scope.premises)

@@ -16,7 +16,7 @@ from derive.homework.reading.record import Kind, Said
 from derive.homework.reading.spelled import head_of, is_call, is_figures, is_numeric, is_zero, stem
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.survey import Survey
-from derive.homework.verdicts import JudgedStep
+from derive.homework.verdicts import JudgedStep, Task
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.witness import Unsupported
@@ -29,8 +29,8 @@ _SIGNS = {":=": "=", "=:": "=", "≡": "="}
 
 
 class Marker:
-    def __init__(self, survey: Survey, bench: Bench) -> None:
-        self._survey, self._bench = survey, bench
+    def __init__(self, survey: Survey, bench: Bench, task: Task) -> None:
+        self._survey, self._bench, self._arbiter = survey, bench, task.arbiter
         self.findings: list[tuple[Link, Finding]] = []
         self.given: dict[Text, None] = {}
         """What was taken as given, though the work does not say it."""
@@ -45,6 +45,8 @@ class Marker:
                 link = Link(survey, statement, at)
                 slip_line = slip_line if statement.is_equality(at - 1) and statement.is_equality(at) else 0
                 finding = self._guarded(link, slip_line)
+                if finding.verdict in ("wrong", "doubtful", "unreadable") and self._is_proved_as_set(link):
+                    finding = Finding("proved")
                 if finding.verdict in ("wrong", "doubtful") and any(flaw := statement.flaws[at : at + 1]):
                     finding = Finding("unreadable", flaw)
                 slip_line = slip_line or finding.slip_line or (link.line if finding.verdict == "wrong" else 0)
@@ -53,6 +55,15 @@ class Marker:
                 self.findings.append((link, finding))
                 yield _step(link, finding)
         survey.habits.frames += [survey.stated[x] for x in survey.accepted]
+
+    def _is_proved_as_set(self, link: Link) -> bool:
+        """Under the instructor's own definitions and premises."""
+        run = link.statement.run_of(link.at)
+        if not (self._arbiter and link.statement.is_equality(link.at) and len(link.run) == len(run)):
+            return False
+        with suppress(Unreadable, RecursionError, *_FAULTS):
+            return self._arbiter(link.run, link.at - run[0])
+        return False
 
     def _guarded(self, link: Link, slip_line: int) -> Finding:
         try:

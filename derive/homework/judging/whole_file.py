@@ -46,9 +46,8 @@ def judge(sections: Sequence[Section], tasks: Sequence[Task]) -> Judgement:
         course = course_for(setting)
         bench.figures.course = None if "logistic" in cues else course
         bench.figures.fitted = logistic_fits.figures_of(course) if course and "logistic" in cues else {}
-        marker = Marker(
-            survey := Survey(found, cues, habits, number, course.model if course else None), bench
-        )
+        survey = Survey(found, cues, habits, number, course.model if course else None)
+        marker = Marker(survey, bench, task)
         problem = section.number or section.title
         marked = with_misprints_excused(list(marker.steps()), marker.findings)
         steps += (replace(step, problem=problem) for step in marked)

@@ -344,7 +344,7 @@ class Resolver:
         return unknown
 
     def _power(self, base: Expr, raised: Expr, place: Place) -> Expr:
-        if isinstance(base, Sym) and isinstance(raised, tree.Num) and raised.text in ("2", "4"):
+        if isinstance(base, Sym) and isinstance(raised, tree.Num) and raised.text in ("2", "4", "6", "8"):
             if base == Sym("e") and not place.bound and self.choices.either("e is Euler's number", True):
                 return call("exp", raised)
             square = base.but(mark=base.mark + "2")
@@ -354,7 +354,7 @@ class Resolver:
             is_variance = base.name == "sigma" and not self.senses.said(parted(base))
             if is_variance or (is_own and not is_whole and self.senses.senses(parted(square), place)):
                 found = self.symbol(square, place)
-                return found if raised == tree.TWO else found**2
+                return found if raised == tree.TWO else found ** int(raised.value / 2)
         exponent = self.of(raised, place)
         magnitudes.require_small(exponent)
         if base == Sym("e") and exponent != tree.TWO:
@@ -399,7 +399,9 @@ class Resolver:
 
     def _may_vary(self, summand: Expr) -> bool:
         """Σw may be short for Σwᵢ, but Σρ may also be nρ."""
-        letters = [x for x in symbols_in(summand) if is_free(x)]
+        letters = [
+            x for x in symbols_in(summand) if is_free(x) and stem(x.but(of="")) not in self.survey.variables
+        ]
         if not letters or not all(is_usually_constant(x) and not x.label for x in letters):
             return bool(letters)
         return self.choices.either(("varies", *map(stem, letters)), True)

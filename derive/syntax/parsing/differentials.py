@@ -22,6 +22,12 @@ def is_differential(tokens: list[Token]) -> bool:
     )
 
 
+def is_operator(top: list[Token], bottom: list[Token]) -> bool:
+    """Whether they are the halves of (∂/∂x) or (∂²/∂x²), which acts on what follows."""
+    is_bare = not top[1:] or (top[1].text == "^" and not any(x.kind == "name" for x in top[1:]))
+    return is_differential(top) and is_bare and bool(bottom) and (not top[1:] or is_differential(bottom))
+
+
 def slashed(reader: Reader) -> Expr | None:
     """dQ/db0, ∂²Q/∂β₀∂β₁ and d/db0 (...)."""
     start = reader.at

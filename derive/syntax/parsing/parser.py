@@ -217,8 +217,8 @@ class SideParser(Reader):
             return self.opaque(start)  # A matrix in blocks, or a conditional law.
         if len(items := divided(inner, ",", ";")) > 1:
             return tree.Listing(tuple(map(self.read, items)), "()")
-        if len(inner) > 2 and differentials.is_differential(inner) and inner[1].text == "/":
-            return differentials.derivative(self, inner[:1], inner[2:])
+        if len(halves := divided(inner, "/")) == 2 and differentials.is_operator(*halves):
+            return differentials.derivative(self, *halves)
         content = self.read(inner)
         if kind == "|" and isinstance(content, tree.Call) and content.name == "abs":
             return call("norm", *content.arguments)
