@@ -9,7 +9,7 @@ TWO = "[[problem]]\n{}\ngoal = 'first'\n[[problem]]\n{}\ngoal = 'second'\n"
 
 @pytest.fixture
 def load(tmp_path):
-    def loaded(content, prepare=lambda task: None, **settings):
+    def loaded(content, prepare=lambda task: task, **settings):
         (tmp_path / "set.toml").write_text(content, encoding="utf-8-sig")
         return problem_set(tmp_path / "set.toml", settings, prepare)
 
@@ -64,7 +64,7 @@ def test_an_unlisted_problem_is_judged_only_under_a_stated_model(load):
 
 
 def test_one_goal_serves_a_whole_file_and_an_empty_one():
-    problems = problem_set(None, {"goal": "g", "model": None}, lambda task: None)
+    problems = problem_set(None, {"goal": "g", "model": None}, lambda task: task)
     (_, first), (_, second) = problems.assign([section("1"), section("2")])
     assert first is second and (first.model, first.goal) == (None, "g")
     assert goals(problems) == [(0, "g")]
