@@ -115,6 +115,7 @@ _SYMBOLS = r"""
     separator  ,        , \land \wedge ∧
     row        break    \newline \cr
     separator  ;        ;
+    separator  .        。
     separator  :        : \colon
     separator  .        . ? ∎ □ ✓ ✔ ■ \square \blacksquare \qed \checkmark \Box
     open       (        (

@@ -79,9 +79,7 @@ def with_moment_or_model(scope: Scope, frame: Frame, statement: Relation) -> Sco
     is_usable &= not has_moment(statement.right)
     if not isinstance(statement.left, tree.MOMENTS):
         # A fitted line is no model of the responses: its coefficients are worked out from them.
-        is_usable &= scope.reach(statement.right).isdisjoint(
-            (*frame.model.estimates, s.ESTIMATES, s.Y.family)
-        )
+        is_usable &= scope.reach(statement.right).isdisjoint((*frame.model.estimates, s.ESTIMATES))
     with suppress(InputError):
         return with_premise(scope, frame.course, statement, "student") if is_usable else scope
     return scope

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from typing import Literal
 from zlib import crc32
 
+from derive.document import text
 from derive.homework.reading import magnitudes
 from derive.homework.reading.alternatives import Choices, Option
 from derive.homework.reading.dot_notation import slots_of_indices
@@ -177,7 +178,7 @@ class Resolver:
             case tree.Num():
                 return self._number(node, place)
             case tree.Add():
-                return _broadcast(self.each(node.terms, place))
+                return self._broadcast(self.each(node.terms, place))
             case tree.Mul():
                 return self._product(node, place)
             case tree.Pow(base, exponent):
@@ -238,6 +239,23 @@ class Resolver:
         free = tuple(sorted(met - bound))[:2]
         return Sym(name, indices=free, of=f"{crc32(repr(outline(node)).encode())}{FREE}")
 
+    def _broadcast(self, terms: list[Expr]) -> Expr:
+        """A number is added to each entry of a column, and loosely to the diagonal of a square matrix."""
+        numbers = [x for x in terms if not has_matrix(x) and x != tree.ZERO]
+        size = next((shape(x) for x in terms if shape(x) != SCALAR), SCALAR) if numbers else SCALAR
+        if size[1] == "1" != size[0]:
+            filled = tree.Filled("ones", size)
+        elif size[0] == size[1] not in ("1", "?") and self._adds_to_diagonal():
+            filled = tree.Filled("identity", size)
+        else:
+            return tree.Add(tuple(terms))
+        return tree.Add(tuple(tree.Group(x) * filled if x in numbers else x for x in terms))
+
+    def _adds_to_diagonal(self) -> bool:
+        point, note = "diagonal", text("a number that is added to a matrix stands for that multiple of I")
+        standing = self.survey.standing(point, True) or "remote"
+        return self.choices.choose(point, [Option(False, False), Option(True, True, standing, note)])
+
     def _product(self, node: tree.Mul, place: Place) -> Expr:
         if number := _scientific(node):
             return number
@@ -295,7 +313,8 @@ class Resolver:
         """f′(u) and f″(u), of a function that the student has defined."""
         spelled = Sym("t", mark="argument")
         found, variable = self.applied(_unprimed(head), (spelled,), place), self.of(spelled, place)
-        if has_matrix(found) or "Sum" in kinds(found) or any(map(is_opaque, families(found))):
+        is_compound = has_matrix(found) or not kinds(found).isdisjoint(("Sum", "Product"))
+        if is_compound or any(map(is_opaque, families(found))):
             return None
         for _ in range(head.mark.count("'")):
             found = differentiate(found, variable)
@@ -453,20 +472,6 @@ def _with_arguments(body: Expr, values: dict[Sym, Expr]) -> Expr:
         return body.map(lambda child: _with_arguments(child, values))
     value = next((new for old, new in values.items() if outline(old) == outline(body)), body)
     return value if isinstance(value, Sym) else tree.Group(value)
-
-
-def _broadcast(terms: list[Expr]) -> Expr:
-    """A number that is added to a column is added to each of its entries."""
-    column = next((shape(x) for x in terms if _is_column(x)), None)
-    if column is None:
-        return tree.Add(tuple(terms))
-    ones = tree.Filled("ones", column)
-    return tree.Add(
-        tuple(
-            x if has_matrix(x) or shape(x) != SCALAR or x == tree.ZERO else tree.Group(x) * ones
-            for x in terms
-        )
-    )
 
 
 def _scientific(product: tree.Mul) -> Expr | None:

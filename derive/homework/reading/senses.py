@@ -285,7 +285,8 @@ class Senses:
             typed.shape == BOLD or not place.bound or stem(typed) in self.survey.matrices
         )
         matrices = customs.among_matrices(frame, symbol) if is_whole else ()
-        if (symbol.name in _OFTEN_OTHER_MATRICES and self.said(typed)) or self._is_taken(typed):
+        is_own = any(is_whole or x.problem == self.survey.number for x in self.said(typed))
+        if (symbol.name in _OFTEN_OTHER_MATRICES and is_own) or self._is_taken(typed):
             return
         if matrices == (s.ALL_ONES,):
             matrices = (self._by_convention(symbol.but(shape=s.ALL_ONES.shape)) or s.ALL_ONES,)
