@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 from derive.grading.students import LINK, TEXT_BOX
 from derive.grading.unpacking import File
 from derive.homework import sources
+from derive.homework.places import FileLine
 from derive.homework.sources.scans import NeedsPerson
 from derive.syntax.passages import Section
 from numeric.errors import InputError
@@ -26,22 +27,6 @@ _NO_ALGEBRA = re.compile(
 """Code, data and what typesetting leaves behind."""
 _NUMBER_IN_NAME = re.compile(r"(?i)(?<![a-z])(?:problem|prob|question|q|exercise|ex)[ _-]?0*(\d+(?:\.\d+)*)")
 _LINES_A_FILE = 10**7
-
-
-class Line(int):
-    """A line number that knows its file. As text it follows the word "line": "14 of part2.tex"."""
-
-    own: int
-    """As its file numbers it."""
-    file: str
-
-    def __new__(cls, number: int, own: int = 0, file: str = "") -> Self:
-        line = super().__new__(cls, number)
-        line.own, line.file = own, file
-        return line
-
-    def __str__(self) -> str:
-        return f"{self.own} of {self.file}"
 
 
 class Source(NamedTuple):
@@ -68,7 +53,7 @@ class Work:
 
     def origin(self, line: int) -> tuple[File, int]:
         """Of a line of `sections`."""
-        if isinstance(line, Line):
+        if isinstance(line, FileLine):
             return self.sources[line // _LINES_A_FILE].file, line.own
         return self.sources[0].file, line
 
@@ -139,11 +124,12 @@ def _numbered(sections: list[Section], name: str) -> list[Section]:
 
 def _renumbered(source: Source, at: int) -> Iterable[Section]:
     """Without a title or a name at its top, which would otherwise join the file before it."""
-    owns = {own for section in source.sections for passage in section.passages for own in passage.lines}
-    lines = {own: Line(at * _LINES_A_FILE + own, own, source.file.name) for own in owns}
+    # By identity, since a doubted place equals the plain one on its line.
+    owns = {id(own): own for section in source.sections for x in section.passages for own in x.lines}
+    lines = {key: FileLine(at * _LINES_A_FILE + own, own, source.file.name) for key, own in owns.items()}
     for position, section in enumerate(source.sections):
         if position or section.number or _is_maths(section):
-            passages = (replace(x, lines=tuple(map(lines.__getitem__, x.lines))) for x in section.passages)
+            passages = (replace(x, lines=tuple(lines[id(own)] for own in x.lines)) for x in section.passages)
             yield replace(section, passages=tuple(passages))
 
 

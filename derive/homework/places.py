@@ -1,4 +1,4 @@
-"""Where a step stands in a PDF."""
+"""Where a step stands, if a line number does not say: in a PDF, or in one of several files."""
 
 from typing import Self
 
@@ -40,6 +40,28 @@ class Place(int):
     @property
     def name(self) -> str:
         return f"page {self.page}, line {self.line}"
+
+
+class FileLine(int):
+    """A line number that knows its file. As text it follows the word "line": "14 of part2.tex"."""
+
+    own: int
+    """As its file numbers it."""
+    file: str
+
+    def __new__(cls, number: int, own: int = 0, file: str = "") -> Self:
+        line = super().__new__(cls, number)
+        line.own, line.file = own, file
+        return line
+
+    def __str__(self) -> str:
+        return f"{self.own} of {self.file}"
+
+
+def place_of(line: int) -> Place | None:
+    """None unless the line is a PDF's."""
+    own = line.own if isinstance(line, FileLine) else line
+    return own if isinstance(own, Place) else None
 
 
 def line_name(line: int) -> str:

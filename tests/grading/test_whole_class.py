@@ -180,6 +180,13 @@ def test_bad_input_is_one_error_and_leaves_nothing(arguments, words, capsys):
     assert words in error and error.count("\n") == 1 and sorted(Path().rglob("*")) == before
 
 
+def test_a_close_call_in_a_pdf_costs_nothing_beside_another_file():
+    pdf = pytest.importorskip("typst").compile(b"= Problem 1\nSo $2 + 3 = 5$ $1/2$ of the time.")
+    write({"a/1.pdf": pdf, "a/2.md": f"# 2\n\n{SECOND}"})
+    graded()
+    assert "a doubtful step on line 2 of page 1 of 1.pdf" in reviews()["a"]
+
+
 def test_a_pdf_counts_unless_its_source_is_there():
     typst = pytest.importorskip("typst")
     source = """= Problem 1

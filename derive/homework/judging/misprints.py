@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from derive.document import text
 from derive.homework.judging.bench import Finding
-from derive.homework.places import UNKNOWN, Place
+from derive.homework.places import UNKNOWN, place_of
 from derive.homework.reading.links import Link
 from derive.homework.reading.spelled import head_of, stem
 from derive.homework.reading.statements import Statement
@@ -29,7 +29,7 @@ def with_misprints_excused(
     doubted_lines: set[int] = set()
     doubted_symbols: dict[Sym, int] = {}
     for step, (link, finding) in zip(steps, findings, strict=True):
-        if not isinstance(step.line, Place):
+        if place_of(step.line) is None:
             yield step
             continue
         is_doubtful = _is_close_call(link) or any(
@@ -53,7 +53,7 @@ def with_misprints_excused(
 
 
 def _is_lost(step: JudgedStep) -> bool:
-    is_unread = isinstance(step.line, Place) and step.verdict == "unreadable"
+    is_unread = place_of(step.line) is not None and step.verdict == "unreadable"
     return is_unread and (UNKNOWN in step.source or not step.source)
 
 
@@ -70,7 +70,7 @@ def _tokens_of_side(statement: Statement, at: int) -> list[Token]:
 def _is_close_call(link: Link) -> bool:
     """A link's first side counts too, since the chain says that all its sides are equal."""
     tokens = (x for at in {0, link.at, link.at + 1} for x in _tokens_of_side(link.statement, at))
-    return any(isinstance(x.line, Place) and x.line.is_doubtful for x in tokens)
+    return any(place.is_doubtful for x in tokens if (place := place_of(x.line)))
 
 
 def _may_be_two(statement: Statement, at: int) -> bool:

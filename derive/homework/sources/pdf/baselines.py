@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from derive.homework.sources.pdf.sheet import AXIS, BIG_OPERATORS, Atom
+from derive.homework.sources.pdf.sheet import AXIS, BIG_OPERATORS, BINARY, Atom
 
 _DEEPEST = 6
 
@@ -18,7 +18,7 @@ class Item:
     sub: Row | None = None
     sup: Row | None = None
     is_astray: bool = False
-    """It is of the wrong size for its row or off its baseline, but fits no other."""
+    """It is off the baseline of its row, but fits no other."""
 
     def atoms(self) -> Iterator[Atom]:
         yield self.atom
@@ -36,6 +36,8 @@ class Row:
     items: list[Item] = field(default_factory=list)
     is_firm: bool = False
     """It holds an atom with a true baseline."""
+    column: int = 0
+    """1 or 2 on a page of two columns, and 0 across the page."""
 
     @property
     def axis(self) -> float:
@@ -83,14 +85,12 @@ def _swept(band: list[Atom]) -> list[Row]:
             for x in (*scripts, *lines)
             if _offset(x, atom) < (0.2 if atom.axis is not None or not x.is_firm else 0.09)
         ]
-        fitting = next((x for x in level if _is_of_size(x, atom)), None) or _new_script(atom, lines, scripts)
-        row = (
-            fitting
-            or next((x for x in level if not x.hosts or _is_of_size(x, atom, 0.7)), None)
-            or _nearest_line(atom, lines)
-        )
-        # The first symbol of a formula often differs from the prose before it.
-        is_astray = not fitting and row is not None and row.items[-1].atom.face == atom.face == "maths"
+        row = next((x for x in level if _is_of_size(x, atom)), None) or _new_script(atom, lines, scripts)
+        row = row or next((x for x in level if not x.hosts or _is_of_size(x, atom, 0.7)), None)
+        nearest = None if row else _nearest_line(atom, lines)
+        # The first symbol of a formula often stands off the baseline of the prose before it.
+        is_astray = nearest is not None and nearest.items[-1].atom.face == atom.face == "maths"
+        row = row or nearest
         if row is None:
             lines.append(row := _row_for(atom))
         row.add(atom, is_astray)
@@ -119,7 +119,9 @@ def _offset(row: Row, atom: Atom) -> float:
 
 def _is_of_size(row: Row, atom: Atom, least: float = 0.9) -> bool:
     if atom.axis is not None:
-        return not row.hosts or atom.size < 1.1 * row.size or atom.height < 1.9 * row.size
+        is_small = atom.size < 1.1 * row.size or atom.height < 1.9 * row.size
+        is_next = atom.first == row.items[-1].atom.last + 1 and row.items[-1].atom.text in BINARY
+        return not row.hosts or is_small or is_next  # \dfrac keeps its size in a power.
     if not row.is_firm:
         return not row.hosts or atom.size < 0.9 * row.hosts[-1][0].size
     return least * row.size < atom.size < row.size / least

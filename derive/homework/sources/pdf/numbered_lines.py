@@ -24,7 +24,8 @@ class Line:
     base: float
     size: float
     place: Place
-    is_tagged: bool = False
+    column: int
+    is_tagged: bool
     """It had an equation number."""
 
     @property
@@ -50,12 +51,12 @@ def lines_of(pages: Sequence[Page]) -> list[Line]:
     lines: list[Line] = []
     for number, page in enumerate(pages, 1):
         if page.is_picture:
-            lines.append(Line([], 0, 0, Place(len(lines) + 1, number, 1, page.box)))
+            lines.append(Line([], 0, 0, Place(len(lines) + 1, number, 1, page.box), 0, False))
         own = [line for line in _untagged(_body(page, repeated), page.box[2]) if line[1]]
         boxes = [bounds([atom for item in items for atom in item.atoms()]) for _, items in own]
         for at, (row, items) in enumerate(own):
             place = Place(len(lines) + 1, number, at + 1, _box_of_step([x for _, x in own], boxes, at))
-            lines.append(Line(items, row.base, row.size, place, len(items) < len(row.items)))
+            lines.append(Line(items, row.base, row.size, place, row.column, len(items) < len(row.items)))
     return lines
 
 
@@ -86,7 +87,7 @@ def _untagged(rows: list[Row], width: float) -> Iterator[tuple[Row, list[Item]]]
         for cut in range(1, min(_LONGEST_TAG, len(items)) + 1):
             rest, tag = items[:-cut], items[-cut:]
             is_apart = not rest or (gap(rest[-1], tag[0]) > 0.45 and rest[-1].atom.text not in OPERATORS)
-            if is_apart and tag[0].atom.left > 0.68 * width and _is_tag(tag):
+            if is_apart and tag[0].atom.left > (0.38 if row.column == 1 else 0.68) * width and _is_tag(tag):
                 items = rest
                 break
         yield row, items

@@ -1,8 +1,7 @@
-"""From a PDF's pages to their lines, within the limits on glyphs."""
+"""From a PDF's page to its rows."""
 
 from collections import defaultdict
-from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -18,10 +17,7 @@ from derive.homework.sources.pdf.producers import is_from_browser, mend
 from derive.homework.sources.pdf.sheet import Atom, Sheet
 from derive.homework.sources.pdf.structures import fuse_structures
 from derive.homework.sources.pdf.text_runs import runs_of
-from numeric.errors import InputError
 
-MAX_GLYPHS = 300_000
-MAX_OBJECTS_A_PAGE = 100_000
 _FEW_GLYPHS = 120
 """A page number, a name and a scanning app's stamp."""
 
@@ -34,26 +30,7 @@ class Page:
     """A scan, a photo or handwriting, with next to no text."""
 
 
-def pages_of(document: pdfium.PdfDocument) -> list[Page]:
-    pages, total = [], 0
-    for number in range(len(document)):
-        name = f"Page {number + 1} of the PDF"
-        with closing(document[number]) as page:
-            _require(raw.FPDFPage_CountObjects(page), MAX_OBJECTS_A_PAGE, name, "pieces of text and drawing")
-            page.set_rotation(0)
-            with closing(page.get_textpage()) as text:
-                total += text.count_chars()
-                _require(total, MAX_GLYPHS, "The PDF", "characters")
-                pages.append(_read(page, text))
-    return pages
-
-
-def _require(count: int, limit: int, holder: str, things: str) -> None:
-    if count > limit:
-        raise InputError(f"{holder} has more than the limit of {limit:,} {things}.")
-
-
-def _read(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Page:
+def laid_out(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Page:
     painted = list(painted_on(page))
     texts = [x for x in painted if x.kind == raw.FPDF_PAGEOBJ_TEXT]
     drawings = [x for x in painted if x.kind != raw.FPDF_PAGEOBJ_TEXT]
@@ -69,7 +46,8 @@ def _read(page: pdfium.PdfPage, text: pdfium.PdfTextPage) -> Page:
     add_drawings(sheet, drawings)
     join_signs(sheet)
     fuse_structures(sheet)
-    rows = [row for column in _columns(sheet) for row in rows_of(column) if not _is_full_stop(row)]
+    columns = ((at, row) for at, column in enumerate(_columns(sheet)) for row in rows_of(column))
+    rows = [replace(row, column=at) for at, row in columns if not _is_closing_mark(row)]
     flag_collisions(rows)
     flag_strays(rows, sheet.size)
     if is_from_browser(runs):
@@ -112,6 +90,6 @@ def _columns(sheet: Sheet) -> list[list[Atom]]:
     return [atoms]
 
 
-def _is_full_stop(row: Row) -> bool:
-    """After a block of equations it stands halfway down, on no row of theirs."""
-    return [x.text for x in row.atoms()] in (["."], [","])
+def _is_closing_mark(row: Row) -> bool:
+    """A full stop after a block of equations, or the box that ends a proof, stands on no row of theirs."""
+    return [x.text for x in row.atoms()] in (["."], [","], ["□"], ["■"], ["∎"])

@@ -182,7 +182,8 @@ def _without_doubts(pieces: Sequence[tuple[str, Place]]) -> tuple[str, list[Plac
     ends = [0, *(x.start() for x in _RELATION.finditer(re.sub(r"_\{[^{}]*=", _blank, text))), len(text)]
     for start, end in pairwise(ends):
         if DOUBT in text[start:end]:
-            places[start:end] = [x.doubted() for x in places[start:end]]
+            doubted = {x: x.doubted() for x in set(places[start:end])}
+            places[start:end] = map(doubted.__getitem__, places[start:end])
     return text.replace(DOUBT, ""), [x for x, sign in zip(places, text, strict=True) if sign != DOUBT]
 
 

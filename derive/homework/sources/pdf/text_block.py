@@ -23,15 +23,18 @@ class TextBlock:
         words = [x.atom for line in typeset for x in line.items if x.atom.face == "text" and is_word(x.atom)]
         sizes = Counter(round(x.size, 1) for x in words if not x.is_bold)
         self.size = sizes.most_common(1)[0][0] if sizes else min(x.size for x in typeset)
-        self.left = sorted(x.left for x in typeset)[len(typeset) // 20]
-        # A short file may have no line that reaches the right margin.
-        self.right = max(
-            sorted(x.right for x in typeset)[-1 - len(typeset) // 10], _NARROWEST_PAPER - self.left
-        )
+        self._margins = {
+            column: _margins([x for x in typeset if x.column == column] or typeset, is_column=column > 0)
+            for column in range(3)
+        }
 
     def indent(self, line: Line) -> float:
         """In ems."""
-        return (line.left - self.left) / line.size
+        return (line.left - self._margins[line.column][0]) / line.size
+
+    def _room(self, line: Line) -> float:
+        """What is left of the line, in points."""
+        return self._margins[line.column][1] - line.right
 
     def is_heading(self, line: Line) -> bool:
         text = [x.atom for x in line.items if x.atom.face == "text"]
@@ -40,8 +43,8 @@ class TextBlock:
 
     def parting(self, above: Line, line: Line) -> Parting:
         first_word = next((x for x, y in pairwise(line.items) if gap(x, y) > WORD_SPACE), line.items[-1])
-        is_full = above.right + first_word.right - line.left + 3 * line.size > self.right
-        if above.place.page != line.place.page:
+        is_full = first_word.right - line.left + 3 * line.size > self._room(above)
+        if (above.place.page, above.column) != (line.place.page, line.column):
             return " " if is_full else "\n"
         clearance = min(x.atom.y0 for x in above.items) - max(x.atom.y1 for x in line.items)
         if above.base - line.base > 1.65 * line.size and clearance > 0.75 * line.size:
@@ -55,7 +58,7 @@ class TextBlock:
     ) -> bool:
         words = sum(is_word(x.atom) for stretch in found if not stretch.is_maths for x in stretch.items)
         has_maths = any(x.is_maths for x in found)
-        indent, room = self.indent(line), (self.right - line.right) / line.size
+        indent, room = self.indent(line), self._room(line) / line.size
         if line.is_tagged and has_maths:
             return True
         if indent > 5.5:
@@ -66,6 +69,13 @@ class TextBlock:
         is_centred = indent > 1 and abs(indent - room) < 2.5
         is_set_in = indent > (1 if follows_display else 2.6)
         return (is_centred and found[0].is_maths and words < 6) or (not words and (room < 4 or is_set_in))
+
+
+def _margins(lines: Sequence[Line], is_column: bool) -> tuple[float, float]:
+    left = sorted(x.left for x in lines)[len(lines) // 20]
+    right = sorted(x.right for x in lines)[-1 - len(lines) // 10]
+    # A short file may have no line that reaches the right margin.
+    return left, right if is_column else max(right, _NARROWEST_PAPER - left)
 
 
 def _is_typed_word(item: Item) -> bool:

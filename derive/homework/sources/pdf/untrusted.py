@@ -1,20 +1,23 @@
-"""Opens an untrusted PDF within limits."""
+"""Opens an untrusted PDF within limits. Each is checked before the work that it guards against."""
 
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 
 import pypdfium2 as pdfium
 
 from numeric.errors import InputError
 
-MAX_BYTES = 50_000_000
 MAX_PAGES = 100
-MAX_UNPACKED_BYTES = 100_000_000
-"""Apart from images, which are unpacked only as far as a picture of the page needs."""
+MAX_GLYPHS = 300_000
+MAX_OBJECTS = 300_000
+MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES, MAX_STREAM_MEGABYTES = 50, 100, 30
+"""Images are unpacked only as far as a picture of the page needs, and do not count as unpacked."""
+_MOST_BYTES_A_GLYPH = 8
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
 _IMAGE = re.compile(rb"/Subtype\s*/Image")
+_SHOWN_TEXT = re.compile(rb"(?:\([^()]*+\)|<[0-9A-Fa-f\s]*+>)(?=\s*+[-.\d\s]*+(?:Tj|\]\s*TJ|[(<]))")
 _CHUNK = 1 << 14
 _DAMAGED = "The PDF is damaged: export it again."
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
@@ -23,14 +26,11 @@ _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 @contextmanager
 def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
     """No script or form in the file is run. Any failure of pdfium's inside the block is one `InputError`."""
-    if len(data) > MAX_BYTES:
-        raise InputError(f"The PDF is larger than the limit of {MAX_BYTES // 10**6} MB.")
-    if _unpacked_size(data) > MAX_UNPACKED_BYTES:
-        raise InputError(f"The PDF unpacks to more than the limit of {MAX_UNPACKED_BYTES // 10**6} MB.")
+    _require(len(data) / 1e6, MAX_MEGABYTES, "is larger than the limit of {} MB")
+    _require_small_streams(data)
     try:
         with closing(pdfium.PdfDocument(data)) as document:
-            if len(document) > MAX_PAGES:
-                raise InputError(f"The PDF has {len(document):,} pages, and the limit is {MAX_PAGES}.")
+            _require(len(document), MAX_PAGES, f"has {len(document):,} pages, and the limit is {{}}")
             yield document
     except pdfium.PdfiumError as error:
         is_locked = error.err_code in _LOCKED
@@ -39,14 +39,45 @@ def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
         ) from None
 
 
-def _unpacked_size(data: bytes) -> int:
+@contextmanager
+def opened_pages(data: bytes) -> Iterator[list[tuple[pdfium.PdfPage, pdfium.PdfTextPage]]]:
+    """Each page with its text. All are counted before any is read, which takes far longer."""
+    with opened(data) as document, ExitStack() as stack:
+        pages, objects, glyphs = [], 0, 0
+        for number in range(len(document)):
+            page = stack.enter_context(closing(document[number]))
+            objects += pdfium.raw.FPDFPage_CountObjects(page)
+            _require(objects, MAX_OBJECTS, "has more than the limit of {} pieces of text and drawing")
+            page.set_rotation(0)
+            text = stack.enter_context(closing(page.get_textpage()))
+            _require_few_glyphs(glyphs := glyphs + text.count_chars())
+            pages.append((page, text))
+        yield pages
+
+
+def _require(count: float, limit: int, fault: str) -> None:
+    if count > limit:
+        raise InputError(f"The PDF {fault.format(f'{limit:,}')}.")
+
+
+def _require_few_glyphs(count: float) -> None:
+    _require(count, MAX_GLYPHS, "has more than the limit of {} characters")
+
+
+def _require_small_streams(data: bytes) -> None:
     """pdfium sets no limit of its own. Streams packed in rarer ways are left to the limits of a worker."""
-    size = end = 0
-    while size <= MAX_UNPACKED_BYTES and (found := _STREAM.search(data, end)):
+    total = end = 0
+    while found := _STREAM.search(data, end):
         is_image = _IMAGE.search(data, max(end, data.rfind(b" obj", end, found.start())), found.start())
-        unpacker, end = zlib.decompressobj(), found.end()
+        unpacker, end, content = zlib.decompressobj(), found.end(), bytearray()
         with suppress(zlib.error):
-            while not (is_image or unpacker.eof) and end < len(data) and size <= MAX_UNPACKED_BYTES:
-                size += len(unpacker.decompress(data[end : end + _CHUNK]))
+            while not (is_image or unpacker.eof) and end < len(data):
+                content += unpacker.decompress(data[end : end + _CHUNK])
                 end = min(end + _CHUNK, len(data)) - len(unpacker.unused_data)
-    return size
+                fault = "has a page, figure or font that unpacks to more than the limit of {} MB"
+                _require(len(content) / 1e6, MAX_STREAM_MEGABYTES, fault)
+        total += len(content)
+        _require(total / 1e6, MAX_UNPACKED_MEGABYTES, "unpacks to more than the limit of {} MB")
+        if len(content) > _MOST_BYTES_A_GLYPH * MAX_GLYPHS:
+            shown = sum(x.end() - x.start() for x in _SHOWN_TEXT.finditer(content))
+            _require_few_glyphs(shown / _MOST_BYTES_A_GLYPH)

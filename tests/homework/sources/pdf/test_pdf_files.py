@@ -125,10 +125,22 @@ MUCH_TEXT = "BT /F 1.5 Tf 9 780 Td " + f"({'word ' * 150}) Tj 0 -1.6 Td " * 480 
         (by_hand("", trailer=LOCK), "needs a password"),
         (by_hand("", pages=101), "101 pages"),
         (by_hand(MUCH_TEXT), "300,000 characters"),
-        (by_hand("0 0 1 1 re f " * 100_001), "100,000 pieces"),
-        (by_hand(b" " * 101_000_000), "unpacks to more"),
+        (by_hand("0 0 1 1 re f " * 3001, pages=100), "300,000 pieces"),
+        (by_hand(b"(a long string of text) Tj " * 110_000), "300,000 characters"),
+        (by_hand(b" " * 31_000_000), "unpacks to more than the limit of 30 MB"),
+        (by_hand(b" " * 26_000_000) * 4, "unpacks to more than the limit of 100 MB"),
     ],
-    ids=["empty", "cut off", "locked", "pages", "characters", "drawings", "inflating"],
+    ids=[
+        "empty",
+        "cut off",
+        "locked",
+        "pages",
+        "characters",
+        "drawings",
+        "strings",
+        "one stream",
+        "all streams",
+    ],
 )
 def test_a_bad_file_gets_one_clear_error(data, says):
     with pytest.raises(InputError, match=says) as error:

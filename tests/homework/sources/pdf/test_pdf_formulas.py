@@ -29,6 +29,7 @@ FORMULAS = {
     ),
 }
 ONLY_IN_LATEX = [
+    r"f = e^{-\dfrac{(x - \mu)^2}{2\sigma^2}}",
     r"\hat{\overline{Y}} = \log\left(e^{-\frac{(x_i - \mu_{ji})^2}{2\sigma_{ji}^2}}\right)",
     r"a := (a_0, \ldots, a_p)",
     r"\int^1_0 x^2dx = \Bigg(a + b\Bigg)\Bigg(c - d\Bigg)\Bigg(e\Bigg)",
@@ -113,7 +114,7 @@ def test_chains_among_numbers_reasons_tables_and_code(tmp_path):
 
 
 def test_two_columns_are_read_one_after_the_other():
-    rows = "".join(f"Next we find that $x_({at}) = {at} + a$ holds.\n\n" for at in range(30))
+    rows = "".join(f"Next we find that $x_({at}) = {at} + a$. $b$ is known.\n\n" for at in range(30))
     (section,) = pdf.read(by_typst(f"#set page(columns: 2, height: 14cm)\n{rows}"))
     source = " ".join(f"and $x_{{{at}}} = {at} + a$" for at in range(30))
     assert chains(section) == chains(read_text(source, ".tex")[0])
