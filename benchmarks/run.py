@@ -71,6 +71,7 @@ CASES = [
     Case("plots", 1.5, 'solve plots "loss ~ air + temperature + acid" --data stackloss --format json'),
     Case("lack-of-fit", 1.5, 'solve lack-of-fit "distance ~ speed" --data cars -o solution.tex'),
     Case("brown-forsythe", 1.5, 'solve brown-forsythe "distance ~ speed" --data cars --format json'),
+    Case("durbin-watson", 1.5, 'solve durbin-watson "distance ~ speed" --data cars'),
     Case("normality", 1.5, 'solve normality "distance ~ speed" --data cars --format json'),
     Case("box-cox", 1.5, 'solve box-cox "distance ~ speed" --data cars --format json'),
     Case("anova", 1.5, f"solve anova {_THREE}"),

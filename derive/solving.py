@@ -151,6 +151,7 @@ def derivation(
         stand_in=stand_in,
         most_parameters=entry.most_parameters or Problem.most_parameters,
         described=tuple(pairs(chosen.get("describe"), "describe").items()),
+        levels=tuple(pairs(chosen.get("levels"), "levels").items()),
         asked=tuple(ask),
         has_asides=has_asides,
     )
@@ -164,6 +165,10 @@ def derivation(
 def table_of(data: object, options: Mapping[str, Any]) -> Table | None:
     if data is not None and "given" in options:
         raise InputError("Give the numbers by --data or by --given, not both.")
+    if data is not None and "levels" in options:
+        raise InputError(
+            "--levels is for a model with no data. To choose a reference level, use --reference."
+        )
     if data is None and "columns" in options:
         raise InputError("--columns names the columns of a data file, so it needs --data.")
     if isinstance(data, str) and not data.strip():

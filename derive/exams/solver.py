@@ -47,6 +47,7 @@ def problem_of(model: str, table: Table | None, options: Mapping[str, Any]) -> P
         reference=options.get("reference"),
         is_effect_coded=options.get("coding") == "effect",
         described=tuple(pairs(options.get("describe"), "describe").items()),
+        levels=tuple(pairs(options.get("levels"), "levels").items()),
     )
     return (
         replace(problem, table=None, given=options["given"], stand_in=table)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 from math import prod
 from random import Random
@@ -15,9 +16,10 @@ from derive.model.parameters import looks_like_parameter
 from derive.syntax.model_formula import EVERY_COLUMN
 from derive.syntax.wilkinson import MOST_PARAMETERS, columns_in
 from numeric.datasets import dataset_files
-from numeric.errors import InputError
+from numeric.errors import InputError, suggestion
 from numeric.expression import tree
 from numeric.tables import Table, load_table, table_from_columns
+from numeric.tables.column import Column, Origin
 from numeric.witness import FLOATS, Evaluator, World
 
 _REAL = {
@@ -65,10 +67,31 @@ def candidates(typed: Typed, levels: int) -> Iterator[tuple[Table, str]]:
     compared = (node for x in typed.side.walk() if isinstance(x, tree.Relation) for node in x.walk())
     cut = max((float(node.value) for node in compared if isinstance(node, tree.Num)), default=1)
     for low, high in ((1, 10), (0.1, 0.9), (-10, 10), (-2 * cut, 2 * cut), (100, 10_000)):
-        yield _generated(names, factors, low, high), GENERATED
+        yield table_from_columns(_generated(names, factors, low, high)), GENERATED
 
 
-def _generated(names: list[str], factors: dict[str, int], low: float, high: float) -> Table:
+@lru_cache(maxsize=8)
+def with_levels(typed: Typed, levels: tuple[tuple[str, str], ...]) -> Table:
+    """Generated rows in which each of these columns is a factor, with the levels that bars part."""
+    names, origin = list(dict.fromkeys(columns_in(typed.response) + predictors_of(typed))), Origin("any data")
+    declared = {name: [level.strip() for level in text.split("|")] for name, text in levels}
+    for name, own in declared.items():
+        if name not in predictors_of(typed):
+            raise InputError(
+                f"--levels names {name}, which is no predictor. {suggestion(name, predictors_of(typed))}"
+            )
+        if len(set(filter(None, own))) < max(len(own), 2):
+            raise InputError(
+                f'--levels needs two or more different levels of {name}, as in "{name}=low|high".'
+            )
+    for name in (x for marked in typed.marked for x in columns_in(marked) if x not in declared):
+        raise InputError(f"--levels must also give the levels of {name}.")
+    cells = _generated(names, {name: len(own) for name, own in declared.items()}, 1, 10)
+    cells |= {name: [own[int(at) - 1] for at in cells[name]] for name, own in declared.items()}
+    return Table([Column(x, cells[x], origin, x in declared, declared.get(x, ())) for x in names])
+
+
+def _generated(names: list[str], factors: dict[str, int], low: float, high: float) -> dict[str, list[str]]:
     """Every cell of the factors, repeated, with numbers between `low` and `high` in the other columns."""
     if prod(factors.values()) > 10 * MOST_PARAMETERS:
         raise InputError("The model has too many factors to be derived without data.")
@@ -76,8 +99,7 @@ def _generated(names: list[str], factors: dict[str, int], low: float, high: floa
     cells = list(product(*(range(1, count + 1) for count in factors.values())))
     cells *= max(-(-rows // len(cells)), 2 + len(names) - len(factors))
     table = {name: [f"{low + (high - low) * random.random():.3f}" for _ in cells] for name in names}
-    table |= {name: [str(cell[at]) for cell in cells] for at, name in enumerate(factors)}
-    return table_from_columns(table)
+    return table | {name: [str(cell[at]) for cell in cells] for at, name in enumerate(factors)}
 
 
 def moderate_parameters(model: Model, data: Mapping[tree.Expr, Any]) -> dict[tree.Expr, float]:

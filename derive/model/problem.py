@@ -58,6 +58,8 @@ class Problem:
     """The level of a text response that counts as 1."""
     described: tuple[tuple[str, str], ...] = ()
     """The author's words for some columns, as typed."""
+    levels: tuple[tuple[str, str], ...] = ()
+    """With no data, some factors' levels, as typed."""
     spelling: tuple[tuple[Sym, Sym], ...] = ()
     """Given figures that the topic writes with another symbol: each standard one, and then its own."""
     asked: tuple[str, ...] = ()
@@ -108,6 +110,8 @@ class Problem:
             return self._sample(self.table), self.table.name
         if self.stand_in is not None:
             return self._sample(self.stand_in), DRAWN
+        if self.levels:
+            return self._sample(example_data.with_levels(self.typed, self.levels)), example_data.GENERATED
         if not self.has_group_figures and (rows := one_way.stand_in(self.typed, self.given)):
             return self._sample(rows), example_data.GENERATED
         # The cache's key must be hashable, and hold nothing that differs between an exam's versions.

@@ -26,7 +26,16 @@ from numeric.fits.leave_one_out import FullLeverage
 MOST_TERMS = 18
 _MOST_SIZES_WITH_RUNNERS_UP, _MOST_TIES, _MOST_POINTS_OF_A_SIZE = 9, 8, 30
 _SIZE, _SSE = Sym("q"), Sym("SSE", "q")
-_CHOICES = ("best_cp", "best_adjusted_r2", "cp", "subsets")
+_MOST_LISTED_WHOLE = 16
+_BEST = {
+    "best_cp": "cp",
+    "best_adjusted_r2": "mse",
+    "best_aic": "aic",
+    "best_sbc": "sbc",
+    "best_press": "press",
+}
+"""Each choice, and the score that it makes least. The last three are answers only on request."""
+_CHOICES = (*_BEST, "cp", "subsets")
 _SYMBOLS = {
     "r2": s.R2.but(label="q"),
     "adjusted_r2": s.R2.but(label="a,q"),
@@ -56,10 +65,12 @@ def solve(problem: Problem) -> Worked:
     _criteria(candidates)
     search = _Search(candidates, problem)
     shown = search.best_of_each_size()
-    _table(candidates, shown, len(search.masks))
+    is_whole = candidates.work.asks(*_BEST) and len(search.masks) <= _MOST_LISTED_WHOLE
+    compared = search.every_subset() if is_whole and not candidates.work.asks("subsets") else shown
+    _table(candidates, compared, len(search.masks))
     by_cp, by_r2 = (min(shown, key=lambda x: x.scores[name]) for name in ("cp", "mse"))
     search.plot(by_cp)
-    _choice(candidates, shown, by_cp)
+    chosen = _choice(candidates, compared, by_cp, len(search.masks))
     answers = {
         "best_cp": candidates.names(by_cp.terms),
         "best_adjusted_r2": candidates.names(by_r2.terms),
@@ -70,7 +81,8 @@ def solve(problem: Problem) -> Worked:
             for x in shown
         ],
     }
-    return finish(candidates.work, "Best subsets", answers)
+    asked = {name: terms for name, terms in chosen.items() if candidates.work.asks(name)}
+    return finish(candidates.work, "Best subsets", answers | asked)
 
 
 def _criteria(candidates: Candidates) -> None:
@@ -102,8 +114,10 @@ def _criteria(candidates: Candidates) -> None:
         _SIZE, s.P,
     )  # fmt: skip
     misfit = s.N * call("log", _SSE / s.N)
-    work.define(_SYMBOLS["aic"], misfit + 2 * _SIZE, "Akaike's criterion")
-    work.define(_SYMBOLS["sbc"], misfit + _SIZE * call("log", s.N), "Schwarz's criterion")
+    work.define(_SYMBOLS["aic"], misfit + 2 * _SIZE, "Akaike's criterion").mark("best_aic")
+    work.define(_SYMBOLS["sbc"], misfit + _SIZE * call("log", s.N), "Schwarz's criterion, or BIC").mark(
+        "best_sbc"
+    )
     work.say(
         "For a given {}, each of these is best where {} is least, so only that is searched. PRESS, the sum "
         "of the squared deleted residuals, is then found for the subsets shown.",
@@ -141,6 +155,10 @@ class _Search:
             subsets = map(self._confirmed, sorted({*close, *ranked[:count]}))
             shown += map(self._scored, sorted(subsets, key=self.candidates.sse)[:count])
         return shown
+
+    def every_subset(self) -> list[_Scored]:
+        scored = (self._scored(self._confirmed(at)) for at in range(len(self.masks)))
+        return sorted(scored, key=lambda x: (x.size, x.scores["mse"]))
 
     def _confirmed(self, at: int) -> tuple[Term, ...]:
         terms = tuple(x for bit, x in enumerate(self.candidates.model.terms) if self.masks[at] >> bit & 1)
@@ -210,6 +228,8 @@ def _table(candidates: Candidates, shown: list[_Scored], count: int) -> None:
         work.say("An interaction with a factor is taken only with the terms that it contains.")
     letters = {term: chr(ord("A") + at) for at, term in enumerate(terms)}
     work.say("The terms are {}.", listed([f"{letter} for {term.name}" for term, letter in letters.items()]))
+    if work.asks("best_press"):
+        work.say("PRESS sums the squared errors with which the other cases predict each case.")
     rows: list[list[Cell]] = []
     for x in shown:
         scores = ("undefined" if value is None else number(value) for value in x.scores.values())
@@ -220,25 +240,29 @@ def _table(candidates: Candidates, shown: list[_Scored], count: int) -> None:
     work.table((_SIZE, "Terms", *_SYMBOLS.values()), rows, "rl" + "r" * len(_SYMBOLS), (note,))
 
 
-def _choice(candidates: Candidates, shown: list[_Scored], best: _Scored) -> None:
-    work, items = candidates.work, []
+def _choice(candidates: Candidates, shown: list[_Scored], best: _Scored, count: int) -> dict[str, list[str]]:
+    """Returns the terms that each criterion chooses."""
+    work, chosen, items = candidates.work, {}, {}
     work.section("The choice")
-    for name, opening in (
-        ("cp", text("The least {}", _SYMBOLS["cp"])),
-        ("mse", text("The largest {}", _SYMBOLS["adjusted_r2"])),
-        ("aic", text("The least AIC")),
-        ("sbc", text("The least SBC")),
-        ("press", text("Of those shown, the least PRESS")),
-    ):
-        if defined := [x for x in shown if x.scores[name] is not None]:
-            names = candidates.names(min(defined, key=lambda x: x.scores[name]).terms)
-            items.append(text("{}: {}.", opening, listed(list(names)) or "no term"))
-    work.add(Bullets(tuple(items)))
+    openings = (
+        text("The least {}", _SYMBOLS["cp"]),
+        text("The largest {}", _SYMBOLS["adjusted_r2"]),
+        text("The least AIC"),
+        text("The least SBC"),
+        text("Of those shown, the least PRESS" if len(shown) < count else "The least PRESS"),
+    )
+    for (name, score), opening in zip(_BEST.items(), openings, strict=True):
+        if defined := [x for x in shown if x.scores[score] is not None]:
+            chosen[name] = candidates.names(min(defined, key=lambda x: x.scores[score]).terms)
+            items[name] = text("{}: {}.", opening, listed(list(chosen[name])) or "no term")
+    asked = [words for name, words in items.items() if work.asks(name) and not work.asks("subsets")]
+    work.add(Bullets(tuple(asked or items.values())))
     work.mark(*_CHOICES)
-    work.say("For the first of these, with {} parameter{}:", best.size, "s" * (best.size > 1))
+    work.say("For the least {}, with {} parameter{}:", _SYMBOLS["cp"], best.size, "s" * (best.size > 1))
     sse = candidates.sse_symbol(best.terms)
     work.chain(sse / s.MSE - (s.N - 2 * as_expr(best.size))).evaluate(text("its {}", _SYMBOLS["cp"]))
     work.box()
     with work.answering("best_fit"):
         work.say("Its fit of {} is:", candidates.model.response_words)
         candidates.show_fit(best.terms)
+    return chosen

@@ -15,7 +15,7 @@ from derive.plot_layers import Layer, Line, Plot, Points, Rule
 from derive.steps.page import Cell
 from derive.steps.work import Work
 from derive.topics.common import decision
-from derive.topics.common.decision import percent, upper_quantile
+from derive.topics.common.decision import percent, upper_quantile, upper_tail
 from derive.topics.common.factor_means import LEVELS, Factor, factors_of, instance
 from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked, finish
@@ -59,7 +59,7 @@ def solve(
         if work.setting.given:
             work.show(*own.each(own.size))
         answers |= own.table(
-            work, *(key for key in problem.asked if key.split(".")[0] in (*_ANSWERS, "table"))
+            work, *(key for key in problem.asked if key.split(".")[0] in (*_ANSWERS, "table", "p_value"))
         )
     freedom = _error_variance(work, own)
     multiplier = _multiplier(work, own, method, family, freedom, alpha)
@@ -68,12 +68,14 @@ def solve(
         answers["multiplier"] = float(work.value(multiplier))
         confidence = f"{percent(alpha)} {'family ' * (len(family) > 1)}confidence"
         answers |= _intervals(work, own, family, spread, multiplier, confidence)
+        if work.asks("p_value"):
+            answers["p_value"] = _adjusted(work, own, family, method, freedom, answers["t"], alpha)
         _conclude(work, own, family, answers, confidence)
         _draw(work, own, family, answers, f"{percent(alpha)} {_NAMES[method]}")
     else:
         work.suppose(tree.PlusMinus(_ESTIMATE, multiplier * call("s", _ESTIMATE)), "each interval")
     places = [(str(at), plain(combined(x, own.each(own.mu)))) for at, x in enumerate(family, 1)]
-    positions = own.positions | dict.fromkeys(_ANSWERS, places)
+    positions = own.positions | dict.fromkeys((*_ANSWERS, "p_value"), places)
     return finish(work, "Contrasts of the level means", answers, positions=positions)
 
 
@@ -277,6 +279,48 @@ def _test(work: Work, contrast: Sym, estimate: Sym, multiplier: Sym) -> None:
     )  # fmt: skip
 
 
+def _adjusted(
+    work: Work,
+    factor: Factor,
+    family: Sequence[Weights],
+    method: str,
+    freedom: Expr,
+    t: list[float],
+    alpha: float,
+) -> list[float]:
+    """For each contrast, the least family level at which its interval misses zero."""
+    levels = len(factor.levels)
+    span = levels - (not any(sum(weights) for weights in family))
+
+    def chance(statistic: Expr) -> Expr:
+        if method == "tukey":
+            return upper_tail(call("sqrt", 2) * call("abs", statistic), "q", levels, freedom)
+        if method == "scheffe":
+            return upper_tail(over(statistic**2, span), "F", span, freedom)
+        return 2 * len(family) * upper_tail(call("abs", statistic), "t", freedom)
+
+    estimates = [_ESTIMATE.but(label=str(at) * (len(family) > 1)) for at in range(1, len(family) + 1)]
+    with work.answering("p_value"):
+        work.say(
+            "With {} a contrast's estimate over its standard error, its adjusted P-value is {}{}. That is "
+            "below {} exactly where its interval misses zero.",
+            s.T_STAR, chance(s.T_STAR), ", or 1 if that is less" * (method == "bonferroni"),
+            decision.level(alpha),
+        )  # fmt: skip
+        found = [min(1.0, float(work.value(chance(x / call("s", x))))) for x in estimates]
+        rows: list[tuple[Cell, ...]] = [
+            (
+                combined(weights, factor.each(factor.mu)),
+                work.number(x),
+                work.number(call("s", x)),
+                *map(number, own),
+            )
+            for weights, x, *own in zip(family, estimates, t, found, strict=True)
+        ]
+        work.table(("Contrast", "Estimate", "Std. error", s.T_STAR, "Adjusted P-value"), rows, "lrrrr")
+    return found
+
+
 def _pair(factor: Factor, weights: Weights) -> str:
     return f"{factor.names[weights.index(1)]} − {factor.names[weights.index(-1)]}"
 
@@ -316,7 +360,7 @@ def _conclude(
                 above.setdefault(names[family[at].index(sign)], []).append(names[family[at].index(-sign)])
             model = factor.problem.model
             mean, name = model.mean_of(model.response_name), model.described(factor.name)
-            with work.answering("intervals", "table"):
+            with work.answering("intervals", "table", "p_value"):
                 only = "only " * bool(rest)
                 template = "With {}, the data show {}these differences in {} among the levels of {}."
                 work.say(template, confidence, only, mean, name)
@@ -328,7 +372,7 @@ def _conclude(
         else:
             own_list = listed([combined(family[at], factor.each(factor.mu)) for at in clear])
             work.say("With {}, {} differ{} from zero.{}", confidence, own_list, "s" * (len(clear) == 1), rest)
-    work.mark("intervals", "table")
+    work.mark("intervals", "table", "p_value")
 
 
 def _draw(

@@ -1,13 +1,15 @@
 """Bonferroni intervals for all the parameters, and the exact confidence ellipse."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from derive.document import Figure, text
+from derive.document import Figure, Text, listed, text
 from derive.model import symbols as s
+from derive.model.assignments import parameter_values
 from derive.model.meanings import XTX, XTX_INVERSE
-from derive.model.model import Model
+from derive.model.model import Model, Parameter
 from derive.model.problem import Problem
 from derive.plot_layers import Layer, Line, Plot, Points
 from derive.rules.lemmas.of_matrices import written_out_products
@@ -17,20 +19,24 @@ from derive.steps.work import Work
 from derive.topics.common import decision, variances
 from derive.topics.common.decision import decimal, level, percent, upper_quantile
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
+from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import exactly, number
-from numeric.expression.tree import Expr, Relation, Sym, call
+from numeric.expression.tree import Expr, Relation, Sym, call, equal
 
 _MULTIPLIER, _DISTANCE = Sym("B"), Sym("D")
 _MOST_INTERVALS_WRITTEN_OUT = 3
 
 
-def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
+def solve(problem: Problem, *, family: str | Sequence[str] | None = None, alpha: float = 0.05) -> Worked:
     model, work = problem.require_linear(), begin(problem)
+    members = _members(model, family)
     decision.require_error(work)
     freedom = decision.error_freedom(work, model)
-    _inequality(work, model, alpha)
-    answers = _intervals(work, model, freedom, alpha)
+    _inequality(work, len(members), alpha)
+    answers = _intervals(work, model, members, freedom, alpha)
+    if len(members) < model.p:
+        return finish(work, "Joint confidence statements", answers)
     bound = _region(work, model, freedom, alpha)
     is_known = work.has_data or (work.has_numbers and work.knows(variances.cross_products(work, model)))
     if model.p > 1 and is_known:
@@ -39,7 +45,22 @@ def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
     return finish(work, "Joint confidence statements", answers)
 
 
-def _inequality(work: Work, model: Model, alpha: float) -> None:
+def phrases(problem: Problem, options: Mapping[str, Any]) -> dict[str, Text]:
+    members = _members(problem.model, options.get("family"))
+    return {"family": listed([p.symbol for p in members])} if "family" in options else {}
+
+
+def _members(model: Model, family: str | Sequence[str] | None) -> list[Parameter]:
+    if family is None:
+        return list(model.parameters)
+    names = family.split(",") if isinstance(family, str) else family
+    chosen = parameter_values(model, dict.fromkeys(map(str.strip, names), 0), "family")
+    if not chosen:
+        raise InputError('--family names no parameter. Give some, as in "b1, b2".')
+    return [p for p in model.parameters if p.symbol in chosen]
+
+
+def _inequality(work: Work, count: int, alpha: float) -> None:
     first, second = Sym("m", "1"), Sym("m", "2")
     work.section("The Bonferroni inequality", answers="inequality")
     work.say(
@@ -49,10 +70,10 @@ def _inequality(work: Work, model: Model, alpha: float) -> None:
         second,
     )
     work.chain((1 - first) * (1 - second)).by(multiplied_through, "multiply out")
-    consequence = text("This model has only one parameter, so its interval is the usual one.")
-    if model.p > 1:
+    consequence = text("With only one parameter, the interval is the usual one.")
+    if count > 1:
         template = "So if each of {} intervals misses with chance {}, all cover with chance at least {}."
-        consequence = text(template, model.p, level(alpha) / model.p, exactly(1 - decimal(alpha)))
+        consequence = text(template, count, level(alpha) / count, exactly(1 - decimal(alpha)))
     work.say(
         "The last term is never negative. Taking expectations, the chance that both cover is at least 1 less "
         "the two chances of a miss. Adding one interval at a time extends this to any number. {}",
@@ -60,36 +81,53 @@ def _inequality(work: Work, model: Model, alpha: float) -> None:
     )
 
 
-def _intervals(work: Work, model: Model, freedom: Expr, alpha: float) -> dict[str, Any]:
+def _intervals(
+    work: Work, model: Model, members: list[Parameter], freedom: Expr, alpha: float
+) -> dict[str, Any]:
     work.section("The intervals")
-    variances.define_mse(work, model)
-    variances.standard_errors(work, model)
+    if not work.setting.given or work.knows(s.MSE) or len(members) == model.p:
+        variances.define_mse(work, model)
+    for parameter in members if len(members) < model.p else ():
+        variances.standard_error(work, model, parameter)
+    if len(members) == model.p:
+        variances.standard_errors(work, model)
     work.new_display()
-    variances.state_t_law(work, s.N - model.p, model.estimates[-1], model.betas[-1])
-    quantile = upper_quantile("t", alpha, freedom, shares=2 * model.p)
+    variances.state_t_law(work, s.N - model.p, members[-1].estimate, members[-1].symbol)
+    quantile = upper_quantile("t", alpha, freedom, shares=2 * len(members))
     chain = work.define(_MULTIPLIER, quantile, "the Bonferroni multiplier").mark("multiplier")
-    margins = [_MULTIPLIER * call("s", b) for b in model.estimates]
+    parts = {p: (p.estimate, _MULTIPLIER * call("s", p.estimate)) for p in members}
     if not work.has_numbers:
-        reason = "and likewise for each parameter" if model.p > 1 else "the interval"
-        work.suppose(tree.PlusMinus(model.estimates[-1], margins[-1]), reason)
+        reason = "and likewise for each parameter" if members[1:] else "the interval"
+        work.suppose(tree.PlusMinus(*parts[members[-1]]), reason)
         work.mark("intervals")
         return {}
     multiplier = chain.evaluate()
     work.new_display()
-    triples = list(zip(model.parameters, model.estimates, margins, strict=True))
-    if model.p <= _MOST_INTERVALS_WRITTEN_OUT:
-        intervals = [work.interval(b, margin, text("for {}", p.symbol)) for p, b, margin in triples]
+    if len(members) <= _MOST_INTERVALS_WRITTEN_OUT:
+        intervals = {p: work.interval(*parts[p], text("for {}", p.symbol)) for p in members}
     else:
-        intervals = [[float(work.value(end)) for end in (b - margin, b + margin)] for _, b, margin in triples]
+        intervals = {
+            p: [float(work.value(x)) for x in (b - margin, b + margin)] for p, (b, margin) in parts.items()
+        }
         rows: list[tuple[Cell, ...]] = [
-            (p.symbol, p.label, work.number(b), work.number(call("s", b)), *map(number, ends))
-            for (p, b, _), ends in zip(triples, intervals, strict=True)
+            (
+                p.symbol,
+                p.label,
+                work.number(p.estimate),
+                work.number(call("s", p.estimate)),
+                *map(number, ends),
+            )
+            for p, ends in intervals.items()
         ]
-        work.table(("", "Term", "Estimate", "Std. error", "Lower", "Upper"), rows, "llrrrr")
-    if model.p > 1:
+        note = text(
+            "The limits are {} standard errors from the estimate.",
+            equal(_MULTIPLIER, work.number(_MULTIPLIER)),
+        )
+        work.table(("", "Term", "Estimate", "Std. error", "Lower", "Upper"), rows, "llrrrr", note)
+    if members[1:]:
         work.say("With at least {} confidence, all of these intervals hold together.", percent(alpha))
         work.mark("intervals")
-    return {"multiplier": multiplier, "intervals": intervals}
+    return {"multiplier": multiplier, "intervals": list(map(intervals.get, model.parameters))}
 
 
 def _region(work: Work, model: Model, freedom: Expr, alpha: float) -> Expr:

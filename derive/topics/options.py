@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     columns: Annotated[Names, 'the names of the columns of a file with no header: "size, hours"']
     given: Annotated[Pairs, 'summary figures in place of data: "sse=94.82, ssr=23.34, n=43"']
     reference: Annotated[Pairs, 'a factor\'s reference level: "type=stock"']
+    levels: Annotated[Pairs, 'with no data, factors\' levels, the reference first: "sex=male|female"']
     coding: Annotated[Literal["treatment", "effect"], "how factors are coded (default: treatment)"]
     describe: Annotated[Pairs, 'words and units for conclusions: "size=lot size [units], y=time [hours]"']
     notation: Annotated[Literal["kutner", "hat"], "the symbols (default: kutner)"]
@@ -49,6 +50,8 @@ class Options(TypedDict, total=False):
     contrast: Annotated[Names, 'a contrast of means: "mu[a] - (mu[b] + mu[c])/2" (default: all pairs)']
     factor: Annotated[str, "the factor whose means are compared (default: the first)"]
     weights: Annotated[str, 'a column of weights, or a rule for them: "1/x^2"']
+    spread: Annotated[str, 'estimate the weights by regressing |e| on these: "fitted", "x1, x2"']
+    family: Annotated[Names, 'the parameters that get intervals: "b1, b2" (default: all)']
     robust: Annotated[bool, "use heteroskedasticity-consistent standard errors (HC1)"]
     combination: Annotated[str, 'a combination of the parameters to estimate: "b1 + 2*b2"']
 
@@ -76,7 +79,7 @@ def _option(hint: Any, help: str) -> Option:
 
 COMMON = ("columns", "given", "reference", "coding", "notation", "rename")
 """Those that `prove` and `find` have too."""
-OF_EVERY_TOPIC = (*COMMON, "describe")
+OF_EVERY_TOPIC = (*COMMON, "describe", "levels")
 OPTIONS = {name: _option(*get_args(annotated)) for name, annotated in Options.__annotations__.items()}
 ASK = Option("names", 'show only what these answers depend on: "fit", "intervals.b1"')
 DETAIL = Option("text", "how much to show (default: working with --ask)", ("answer", "working", "full"))

@@ -1,15 +1,18 @@
 """Weighted least squares: the criterion, its normal equations, the estimates and their variances."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from math import sqrt
 from typing import Any
 
 import numpy as np
 
-from derive.document import Text, text
+from derive.document import Text, listed, text
 from derive.model import symbols as s
 from derive.model.model import Model
 from derive.model.problem import Problem
+from derive.model.regression import Regression
 from derive.model.sample import evaluated
 from derive.rules import moves
 from derive.scope.facts import Equation, Moment, Solved, Statistic
@@ -25,7 +28,7 @@ from derive.topics.common import criterion, decision, variances
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
 from derive.topics.common.recurring import ZEROS
 from numeric.arithmetic.exact import Exact
-from numeric.errors import InputError
+from numeric.errors import InputError, suggestion
 from numeric.expression import tree
 from numeric.expression.numerals import number, words
 from numeric.expression.tree import Definition, Derivative, Entry, Expr, Inverse, Sym, Variance, call, equal
@@ -36,36 +39,44 @@ _WEIGHT, _WEIGHTS = Sym("w", indices=("i",)), Sym("W", shape=("n", "n"))
 _Q, _SSE, _MSE, _ESTIMATES = (x.but(label="w") for x in (s.Q, s.SSE, s.MSE, s.ESTIMATES))
 _XWX, _XWY = (s.DESIGN.T * _WEIGHTS * x for x in (s.DESIGN, s.RESPONSES))
 _SOLUTION = Inverse(_XWX) * _XWY
+_FITTED, _DEVIATION = "fitted", Sym("s", indices=("i",), accent="hat")
 _MOST_BY_SUMS = 2
 _WIDEST_RATIO = 1e20
 """Of two weights. Beyond it the lighter cases are lost in floating point."""
 
 
-def solve(problem: Problem, *, weights: str | None = None, alpha: float = 0.05) -> Worked:
-    if problem.given is not None:
-        problem.require_data("Weighted least squares")
+def solve(
+    problem: Problem, *, weights: str | None = None, spread: str | None = None, alpha: float = 0.05
+) -> Worked:
+    if problem.given is not None or spread is not None:
+        problem.require_data("Weighted least squares" if spread is None else "Estimating the weights")
     rule = None if weights is None else _read(weights, problem.table)
-    if problem.table is not None:
-        if rule is None:
-            raise InputError(
-                'The topic weighted needs --weights with data: a column, or a rule such as "1/x^2".'
-            )
+    if problem.table is not None and (rule is None) == (spread is None):
+        raise InputError(
+            'With data, the topic weighted needs --weights, a column or a rule such as "1/x^2", or else '
+            "--spread, to estimate them."
+        )
+    if problem.table is not None and rule is not None:
         problem = replace(problem, other_columns=[problem.table.resolve(x) for x in columns_in(rule)])
     model, work = problem.require_linear(), begin(problem)
     estimates = [b.but(label="w" + b.label) for b in model.estimates]
-    _state_weights(work, rule)
+    _state_weights(work, rule, is_known=spread is None)
     work.section("The weighted normal equations", answers="equations")
     formulas = _by_sums(work, model, estimates) if model.p <= _MOST_BY_SUMS else []
     _in_matrices(work, model, is_solved=bool(formulas))
     _moments(work)
     answers = {}
-    if rule is not None and work.has_data:
-        _fit(work, problem, _values(rule, problem.sample.table), estimates)
+    if work.has_data:
+        values = _values(rule, problem.sample.table) if rule else _estimated(work, problem, str(spread))
+        _fit(work, problem, values, estimates)
         answers = _estimates(work, model, estimates, formulas) | _errors(work, model, estimates, alpha)
     return finish(work, "Weighted least squares", answers)
 
 
 def phrases(problem: Problem, options: Mapping[str, Any]) -> dict[str, Text]:
+    if "spread" in options:
+        names = ["the fitted values" if x == _FITTED else x for x in _spread_names(options["spread"])]
+        return {"spread": listed(list(names))}
     return {"weights": (_as_maths(_read(options["weights"], problem.table)),)} if "weights" in options else {}
 
 
@@ -101,11 +112,51 @@ def _values(rule: Expr, table: Table) -> Exact:
     return weights
 
 
-def _state_weights(work: Work, rule: Expr | None) -> None:
+def _spread_names(spread: str) -> list[str]:
+    return list(dict.fromkeys(name.strip(" `") for name in re.split("[,+]", spread)))
+
+
+def _estimated(work: Work, problem: Problem, spread: str) -> Exact:
+    """Weights from a fit to the sizes of the ordinary residuals, which estimates each standard deviation."""
+    model, table = problem.model, problem.sample.table
+    known = {_FITTED: model.fitted} | {x.name: x.symbol for x in model.variables if x.is_numeric}
+    for name in (x for x in _spread_names(spread) if x not in known):
+        raise InputError(
+            f"--spread takes '{_FITTED}' or numeric predictors, not '{name}'. {suggestion(name, known)}"
+        )
+    regressors = (tree.ONE, *map(known.__getitem__, _spread_names(spread)))
+    estimates = tuple(Sym("g", str(at)) for at in range(len(regressors)))
+    sizes, deviation = (
+        Regression(call("abs", s.RESIDUAL), regressors, estimates, s.SSE.but(of="s")),
+        _DEVIATION,
+    )
+    decision.require_error(work)
+    work.section("The estimated weights", answers="weights coefficients standard_errors intervals")
+    work.say("Fit by ordinary least squares, and then regress the sizes {} of its residuals.", sizes.response)
+    with work.aside():
+        work.with_numbers(model.fitted, model.at_estimates(model.mean), "the ordinary fit")
+        work.fit(sizes)
+        work.declare(Definition(deviation, sizes.fit))
+        work.with_numbers(deviation, sizes.fit, "the estimated standard deviation")
+        work.say("Each case then gets the weight {}.", equal(_WEIGHT, 1 / deviation**2))
+        fitted = work.calculator.routes.column(deviation, len(table)).floats()
+        if fitted.min() <= fitted.max() / sqrt(_WIDEST_RATIO):
+            place = table.place(int(fitted.argmin()))
+            raise InputError(
+                f"The estimated standard deviation is {words(fitted.min())} in {place}, which gives no "
+                "weight. Try other predictors in --spread, or give --weights."
+            )
+        return work.calculator.routes.column(1 / deviation**2, len(table))
+
+
+def _state_weights(work: Work, rule: Expr | None, is_known: bool) -> None:
     work.assume(Moment(equal(Variance(s.ERROR), s.SIGMA2 / _WEIGHT)))
     work.section("The weights", answers=OPENING)
     which = text(", here {}", _as_maths(rule)) if rule is not None else ()
-    work.say("The errors are uncorrelated, and each has a known weight {}{}.", _WEIGHT, which)
+    which += text(", which is estimated and then treated as known") * (not is_known)
+    work.say(
+        "The errors are uncorrelated, and each has a {}weight {}{}.", "known " * is_known, _WEIGHT, which
+    )
     work.restate(Variance(s.ERROR), s.SIGMA2 / _WEIGHT, "the larger the weight, the smaller the variance")
     work.declare(Definition(_WEIGHTS, tree.Diagonal(_WEIGHT, "i", s.N)), Definition(_ESTIMATES, _SOLUTION))
 

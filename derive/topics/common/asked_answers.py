@@ -5,7 +5,21 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 
-from derive.document import Block, Display, Document, Figure, Paragraph, Step, Table, Text, listed, text
+from derive.document import (
+    Block,
+    Display,
+    Document,
+    Figure,
+    Inline,
+    Paragraph,
+    Step,
+    Table,
+    Text,
+    listed,
+    maths_in,
+    text,
+)
+from derive.model.meanings import at_new_case
 from derive.model.model import Model
 from derive.steps.excerpt import Detail, Excerpt, Roots
 from derive.steps.graph import OPENING, Node, is_within, overlap, symbols_in
@@ -16,7 +30,7 @@ from derive.topics.common.opening import Worked
 from derive.topics.options import ASK, Names, converted
 from numeric.errors import InputError, suggestion
 from numeric.expression.numerals import number, words
-from numeric.expression.tree import Relation, Sym, Words, equal
+from numeric.expression.tree import Expr, Relation, Sym, Words, equal
 
 _MOST_IN_A_SENTENCE, _MOST_IN_A_TITLE, _MOST_SOUGHT = 6, 2, 60
 _COMMENTARY = ("interpretation", "fitted_equation")
@@ -187,13 +201,22 @@ class Asking:
 
 
 def _narrowed(opening: Sequence[Block], body: Sequence[Block]) -> Iterator[Block]:
-    """A large model's table of parameters keeps only those that a line of the solution has."""
-    steps = Document((), tuple(body)).steps
-    used = {x.label for x in symbols_in(*(step.statement for step in steps)) if x.name in ("b", "beta", "X")}
+    """A large model's table of parameters keeps the rows that explain a symbol of the solution."""
+    used = set(symbols_in(*(x for x in maths_in(tuple(body)) if isinstance(x, Expr))))
+    named = {x.label for x in used if x.name in ("b", "beta")}
+    for table in (x for x in body if isinstance(x, Table) and ("Term",) in x.header):
+        named -= {x.label for row in table.rows for x in row[0] if isinstance(x, Sym)}
+
+    def is_needed(parameter: Inline, regressor: Inline) -> bool:
+        is_column = isinstance(regressor, Sym) and not used.isdisjoint(
+            symbols_in(regressor, at_new_case(regressor))
+        )
+        return is_column or (isinstance(parameter, Sym) and parameter.label in named)
+
     for block in opening:
         if not (isinstance(block, Table) and block.header[0] == ("Parameter",)):
             yield block
-        elif rows := tuple(x for x in block.rows if isinstance(x[0][0], Sym) and x[0][0].label in used):
+        elif rows := tuple(x for x in block.rows if is_needed(x[0][0], x[1][0])):
             yield replace(block, rows=rows)
 
 

@@ -62,7 +62,7 @@ def _corner(design: Design, data: Observations | None) -> Layout:
     return filled(design, positions[:, rows], [(value - low) / (high - low or 1) for value in values])
 
 
-def start(experiment: Experiment, verified: ProofCache | None = None) -> Work:
+def start(experiment: Experiment, verified: ProofCache | None = None, asked: tuple[str, ...] = ()) -> Work:
     design, data = experiment.design, experiment.data
     scope = scope_of_design(design)
     corner, checked_on, routes = _corner(design, data), GENERATED, None
@@ -77,7 +77,11 @@ def start(experiment: Experiment, verified: ProofCache | None = None) -> Work:
     elif experiment.figures:
         routes = Routes({}, scope.definitions)
     lengths = partial(design.lengths, sizes=corner.sizes)
-    work = Work(Setting(scope, corner.values, lengths, checked_on, routes, verified=verified, course=design))
+    work = Work(
+        Setting(
+            scope, corner.values, lengths, checked_on, routes, verified=verified, course=design, asked=asked
+        )
+    )
     work.verifier = DesignVerifier(work.setting)
     return work
 

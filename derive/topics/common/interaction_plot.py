@@ -1,6 +1,8 @@
 """The cell means of two crossed factors, as a table and as an interaction plot."""
 
 from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +12,12 @@ from derive.plot_layers import Layer, Line, Plot, Points
 from derive.steps.page import Cell
 from derive.steps.work import Work
 from numeric.arithmetic.exact import Exact
-from numeric.expression.numerals import number
+from numeric.expression.numerals import number, words
 from numeric.tables import Table
 
 _MOST_LINES, _MOST_ACROSS = 6, 12
+_SLIGHT = 0.2
+"""The share of the range of the means by which a gap may change between lines that look parallel."""
 
 
 def cell_means(work: Work, table: Table, factors: Sequence[str], response: Exact, name: str) -> None:
@@ -48,3 +52,23 @@ def cell_means(work: Work, table: Table, factors: Sequence[str], response: Exact
     on_axis = course.on_axis if isinstance(course := work.setting.course, Model) else str
     plot = Plot(on_axis(across), f"mean of {on_axis(name)}", layers, x_names=tuple(places))
     work.add(Figure((plot,), text(caption)))
+    work.say(_what_it_shows(np.array(means), [f"{lines} {x}" for x in groups], across))
+
+
+def _what_it_shows(means: Any, lines: Sequence[str], across: str) -> str:
+    """By the two lines that are furthest from parallel."""
+    upper, lower = max(
+        permutations(range(len(lines)), 2),
+        key=lambda x: (np.ptp(gap := means[x[0]] - means[x[1]]), gap.sum()),
+    )
+    gaps = means[upper] - means[lower]
+    if not np.ptp(gaps):
+        return "The lines are parallel, so these means show no interaction."
+    shape = "cross" if gaps.min() < 0 < gaps.max() else "are not parallel"
+    is_slight = np.ptp(gaps) < _SLIGHT * np.ptp(means)
+    return (
+        f"The lines {'are nearly parallel' if is_slight else shape}: {lines[upper]} minus {lines[lower]} "
+        f"runs from {words(gaps.min())} to {words(gaps.max())} over the levels of {across}. "
+        f"That suggests {'little' if is_slight else 'an'} interaction, though only a test can tell it "
+        "from chance."
+    )

@@ -47,9 +47,10 @@ def derive_deleted_fit(work: Work, model: Model) -> None:
     )  # fmt: skip
     inverse = XTX_INVERSE + (XTX_INVERSE * x * x.T * XTX_INVERSE) / (1 - h)
     work.derive(left * inverse, tree.Filled("identity", ("p", "p")), using=[LEVERAGE_FORM])
-    work.say("Propose a solution, and multiply through to verify it.")
+    work.say("Write down the solution, and multiply through to verify it.")
+    work.mark("deleted_residual")
     work.define(d, e / (1 - h), "the residual, enlarged")
-    work.define(DELETED_ESTIMATES, s.ESTIMATES - XTX_INVERSE * x * d, "the proposal")
+    work.define(DELETED_ESTIMATES, s.ESTIMATES - XTX_INVERSE * x * d, "the estimates without the case")
     work.remember(x.T * s.ESTIMATES, y - e)
     known = [DELETED_ESTIMATES, LEVERAGE_FORM, XTX * s.ESTIMATES, x.T * s.ESTIMATES]
     chain = work.derive(left * DELETED_ESTIMATES, right + x * (e - (1 - h) * d), using=known)

@@ -21,10 +21,7 @@ def solve(
     if random is not None and truth is not None:
         raise InputError("--truth gives a regression's parameters, so it does not go with --random.")
     if random is not None or (truth is None and has_only_factors(problem)):
-        has_plot = problem.has_asides or "interaction_plot" in problem.asked
-        return for_designs.solve(
-            read_experiment(problem, random, not unrestricted), alpha, problem.verified, has_plot
-        )
+        return for_designs.solve(read_experiment(problem, random, not unrestricted), alpha, problem)
     if unrestricted:
         raise InputError("--unrestricted is for a mixed design: name its random factors with --random.")
     return for_regression.solve(problem, truth=truth)

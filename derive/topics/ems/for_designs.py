@@ -7,7 +7,7 @@ from derive.document import Bullets, Code, Text, text
 from derive.model import symbols as s
 from derive.model.design import LETTERS, TOTAL_COUNT, Design
 from derive.model.experiment import Experiment
-from derive.scope.proof_cache import ProofCache
+from derive.model.problem import Problem
 from derive.steps.graph import OPENING
 from derive.steps.page import Cell
 from derive.steps.work import Work, once
@@ -30,8 +30,8 @@ _MOST_SOURCES_IN_FULL = 3
 _MOST_SOURCES_WITH_MEANS = 7
 
 
-def solve(experiment: Experiment, alpha: float, verified: ProofCache | None, has_plot: bool) -> Worked:
-    design, work = experiment.design, design_witnesses.start(experiment, verified)
+def solve(experiment: Experiment, alpha: float, problem: Problem) -> Worked:
+    design, work = experiment.design, design_witnesses.start(experiment, problem.verified, problem.asked)
     if ERROR in experiment.names.values():
         raise InputError(f"'{ERROR}' names the last row of the table, so rename that factor.")
     names = {term: experiment.names.get(term.slots, ERROR) for term in terms_of(design)}
@@ -47,7 +47,7 @@ def solve(experiment: Experiment, alpha: float, verified: ProofCache | None, has
         answers |= tests_and_components.decide(work, experiment, tests, alpha)
         answers["variance_components"] = components
     is_two_way = len(experiment.factors) == 2 and {(0,), (1,)} <= set(design.sources)
-    if (data := experiment.data) and is_two_way and has_plot:
+    if (data := experiment.data) and is_two_way and (problem.has_asides or work.asks("interaction_plot")):
         interaction_plot.cell_means(work, data.table, experiment.factors, data.responses, experiment.response)
     return finish(work, "Expected mean squares", answers)
 
@@ -202,6 +202,7 @@ def _coefficients(work: Work, experiment: Experiment, names: dict[Source, str]) 
     design = experiment.design
     if experiment.figures:
         work.let(experiment.figures, "given")
+        work.mark(OPENING)
     elif design.is_balanced:
         work.show(*design.counts)
     else:
@@ -243,7 +244,8 @@ def _numeric_table(work: Work, experiment: Experiment, names: dict[Source, str])
     count = experiment.design.size(experiment.design.slots)
     rows.append(["Total", work.number(total), work.number(count - 1), ""])
     work.table(("Source", "SS", "df", "MS"), rows, "lrrr")
-    work.mark("mean_squares", "df", "f", "p_value", "variance_components")
+    work.mark("anova", "mean_squares", "df", "f", "p_value", "variance_components")
+    work.supplies(*(term.mean_square for term in names))
     for term in names:
         work.mark_shown(term.mean_square)
     return {name: float(work.value(term.mean_square)) for term, name in names.items()}

@@ -48,6 +48,10 @@ class Test:
         self.statistic = s.F_STAR.but(label=source.design.letters(source.slots))
         self.freedom = next(iter(self.weights)).freedom if self.is_exact else Sym("df", self.statistic.label)
 
+    def asked_as(self, work: Work) -> list[str]:
+        """The names by which this test alone has been asked for."""
+        return [key for key in (f"f.{self.name}", f"p_value.{self.name}") if key in work.setting.asked]
+
     @property
     def satterthwaite(self) -> Expr:
         parts = {term: signed([(abs(weight), term.mean_square)]) for term, weight in self.weights.items()}
@@ -77,7 +81,8 @@ def choose_denominators(work: Work, tests: list[Test], has_squares: bool) -> Non
         )
     written = _written_out(tests)
     for test in written:
-        _write_out(work, test, has_squares)
+        with work.answering("denominators", *test.asked_as(work)):
+            _write_out(work, test, has_squares)
     if rest := [test for test in tests if test not in written]:
         work.say("The other denominators are found in the same way:")
         for test in rest:
@@ -148,7 +153,13 @@ def decide(work: Work, experiment: Experiment, tests: list[Test], alpha: float) 
         rows.append([test.name, number(f), degrees, number(critical), number(p)])
         verdict, finding = "show" if f > critical else "do not show", _finding(experiment, test.source)
         findings.append(text("Since {}, the data {} that {}.", compared(f, critical), verdict, finding))
-    work.section("Conclusions", answers="f p_value")
+        if names := test.asked_as(work):
+            with work.answering(*names):
+                counts = degrees.items if test.is_exact else freedom
+                work.chain(upper_quantile("F", alpha, *counts)).evaluate("the critical value")
+                work.probability(upper_tail(ratio, "F", *counts), "the P-value")
+                work.say("{}", findings[-1])
+    work.section("Conclusions", answers="anova f p_value")
     work.say("At level {}, reject {} where {} exceeds its critical value.", level(alpha), s.NULL, s.F_STAR)
     if rows:
         work.table(("Source", s.F_STAR, "df", "Critical value", "P-value"), rows, "lrrrr")

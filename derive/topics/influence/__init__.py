@@ -4,14 +4,16 @@ from dataclasses import replace
 
 from derive.model.problem import Problem
 from derive.topics.common.opening import Worked, begin, finish
-from derive.topics.influence import identities, measures
+from derive.topics.influence import identities, measures, reported_case
 from numeric.errors import InputError
 
 
 def solve(problem: Problem, *, case: int | None = None, alpha: float = 0.05) -> Worked:
+    if problem.given is not None:
+        return reported_case.solve(problem, case, alpha)
     problem = replace(problem, deletes_cases=True)
     model = problem.require_linear()
-    if problem.given is not None or case is not None:
+    if case is not None:
         problem.require_data("Measuring a case's influence")
     if problem.table is not None and (count := len(problem.sample.table)) < model.p + 2:
         raise InputError(

@@ -86,6 +86,7 @@ def _on_a_coefficient(work: Work, model: Model) -> None:
         "1 in place {} and 0 elsewhere.{}",
         parameter.estimate, pick.T * s.ESTIMATES, pick, place, " The others go alike." * (model.p > 1),
     )  # fmt: skip
+    work.mark("dfbetas")
     scale = call("sqrt", DELETED_MSE * Group(pick.T * XTX_INVERSE * pick))
     change = pick.T * (s.ESTIMATES - DELETED_ESTIMATES)
     chain = work.define(Sym("DFBETAS", indices=("i",)), change / scale, "the definition")

@@ -42,6 +42,8 @@ _LABELS = {
     "dfbetas": "Some DFBETAS",
 }
 _MOST_NAMED, _MOST_LABELLED, _MOST_POINTS, _MOST_DFBETAS = 6, 3, 2_000, 5
+_ROUNDING = 1 + 1e-12
+"""A measure that equals its cut-off must not pass it by rounding."""
 
 
 class Measures:
@@ -131,16 +133,10 @@ class Measures:
         case_table(self.work, columns, ranked, "with the largest values")
 
     def _verdict(self, name: str, limit: float, rows: Sequence[int] = ()) -> Text:
-        # A measure that equals its cut-off must not pass it by rounding.
-        label, bound = _LABELS[name], limit * (1 + 1e-12)
-        size = "" if name in ("leverage", "cooks_distance") else " in size"
-        if not rows:
-            return text("{} exceeds {}{} for {}.", label, words(limit), size, self._beyond(name, bound))
-        is_beyond, case = self.sizes[name][rows[0]] > bound, int(self.cases[rows[0]])
-        verb, outcome = ("exceeds", "stands") if is_beyond else ("does not exceed", "does not stand")
-        label = label if is_beyond else label.replace("Some", "The largest")
+        if rows:
+            return verdict_on_case(name, self.sizes[name][rows[0]], limit, f"case {self.cases[rows[0]]}")
         return text(
-            "{} {} {}{}, so case {} {} out on this measure.", label, verb, words(limit), size, case, outcome
+            "{} exceeds {} for {}.", _LABELS[name], _size(name, limit), self._beyond(name, limit * _ROUNDING)
         )
 
     def _tables(self) -> None:
@@ -161,19 +157,10 @@ class Measures:
         say_refitted(work, len(rows), count)
 
     def _rules(self, alpha: float) -> list[tuple[str, Expr, str]]:
-        """Each measure with its cut-off. That of the studentized residual is only a rule of thumb."""
-        count, p, share = len(self.cases), self.model.p, 1 - level(alpha) / (2 * s.N)
+        count, p = len(self.cases), self.model.p
         if np.isnan(quantile("t", 1 - alpha / (2 * count), count - p - 1)):
             raise InputError(f"--alpha is too small to share among {count:,} cases.")
-        outlier, median = call("t", share, s.N - s.P - 1), call("F", tree.Num("0.5"), s.P, s.N - s.P)
-        return [
-            ("leverage", (2 * s.P) / s.N, "twice the mean leverage"),
-            ("studentized", tree.TWO, ""),
-            ("studentized_deleted", outlier, "Bonferroni's outlier test"),
-            ("dffits", 2 * call("sqrt", s.P / s.N), "for DFFITS"),
-            ("cooks_distance", median, "the median, for Cook's distance"),
-            ("dfbetas", 2 / call("sqrt", s.N), "for DFBETAS"),
-        ]
+        return cut_offs(alpha)
 
     def _cut_offs(self, alpha: float) -> None:
         work = self.work
@@ -246,6 +233,31 @@ class Measures:
             "and of the estimates it moves {} most, by {} standard errors.",
             words(cook[at]), rank, model.response_words, own_move, most, most_move,
         )  # fmt: skip
+
+
+def cut_offs(alpha: float) -> list[tuple[str, Expr, str]]:
+    """Each measure with its cut-off. That of the studentized residual is only a rule of thumb."""
+    share = 1 - level(alpha) / (2 * s.N)
+    outlier, median = call("t", share, s.N - s.P - 1), call("F", tree.Num("0.5"), s.P, s.N - s.P)
+    return [
+        ("leverage", (2 * s.P) / s.N, "twice the mean leverage"),
+        ("studentized", tree.TWO, ""),
+        ("studentized_deleted", outlier, "Bonferroni's outlier test"),
+        ("dffits", 2 * call("sqrt", s.P / s.N), "for DFFITS"),
+        ("cooks_distance", median, "the median, for Cook's distance"),
+        ("dfbetas", 2 / call("sqrt", s.N), "for DFBETAS"),
+    ]
+
+
+def _size(name: str, limit: float) -> str:
+    return words(decimal(limit)) + " in size" * (name not in ("leverage", "cooks_distance"))
+
+
+def verdict_on_case(name: str, size: float, limit: float, case: str) -> Text:
+    is_beyond = size > limit * _ROUNDING
+    verb, outcome = ("exceeds", "stands") if is_beyond else ("does not exceed", "does not stand")
+    label = _LABELS[name] if is_beyond else _LABELS[name].replace("Some", "The largest")
+    return text("{} {} {}, so {} {} out on this measure.", label, verb, _size(name, limit), case, outcome)
 
 
 def _row_of(problem: Problem, case: int) -> int:

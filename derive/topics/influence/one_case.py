@@ -21,10 +21,37 @@ class Case(NamedTuple):
     measures: Mapping[str, Any]
 
 
+class Formulas:
+    """For the case with this label."""
+
+    def __init__(self, own: str) -> None:
+        self.e, self.h = e, h = Sym("e", own), Sym("h", f"{own},{own}" if own.isdigit() else own + own)
+        self.mse = mse = Sym("MSE", f"({own})")
+        t = Sym("t", own)
+        self.lines: dict[str, tuple[Sym, Expr, str]] = {
+            "studentized": (Sym("r", own), e / call("sqrt", s.MSE * (1 - h)), "the studentized residual"),
+            "deleted_mse": (
+                mse,
+                (s.SSE - e**2 / (1 - h)) / (s.N - s.P - 1),
+                "the mean square without the case",
+            ),
+            "studentized_deleted": (t, e / call("sqrt", mse * (1 - h)), "the studentized deleted residual"),
+            "dffits": (Sym("DFFITS", own), t * call("sqrt", h / (1 - h)), "the change in its fit"),
+            "cooks_distance": (Sym("D", own), (e**2 / (s.P * s.MSE)) * (h / (1 - h) ** 2), "Cook's distance"),
+        }
+
+
+_RESTS_ON = {
+    "studentized_deleted": ("deleted_mse",),
+    "dffits": ("deleted_mse", "studentized_deleted"),
+    "dfbetas": ("deleted_mse",),
+}
+
+
 def work_out(work: Work, model: Model, case: Case, name: str) -> None:
     """The result must agree with the measure that refitting has confirmed."""
-    own = str(case.number)
-    e, h, t, mse = Sym("e", own), Sym("h", f"{own},{own}"), Sym("t", own), Sym("MSE", f"({own})")
+    formulas = Formulas(own := str(case.number))
+    e, h, mse = formulas.e, formulas.h, formulas.mse
 
     def record(symbol: Sym, value: float) -> None:
         work.calculator.routes.assign(symbol, Fraction(value))
@@ -37,20 +64,8 @@ def work_out(work: Work, model: Model, case: Case, name: str) -> None:
     record(e, case.residual)
     record(h, case.measures["leverage"])
     work.show(*([h] if name == "leverage" else [e, h]), reason=f"of case {own}, from the fit")
-    if name == "studentized":
-        line(
-            Sym("r", own), e / call("sqrt", s.MSE * (1 - h)), "the studentized residual", case.measures[name]
-        )
-    elif name == "cooks_distance":
-        formula = (e**2 / (s.P * s.MSE)) * (h / (1 - h) ** 2)
-        line(Sym("D", own), formula, "Cook's distance", case.measures[name])
-    elif name != "leverage":
-        line(mse, (s.SSE - e**2 / (1 - h)) / (s.N - s.P - 1), "the mean square without the case")
-    if name in ("studentized_deleted", "dffits"):
-        reason = "the studentized deleted residual"
-        line(t, e / call("sqrt", mse * (1 - h)), reason, case.measures["studentized_deleted"])
-    if name == "dffits":
-        line(Sym("DFFITS", own), t * call("sqrt", h / (1 - h)), "the change in its fit", case.measures[name])
+    for needed in filter(formulas.lines.__contains__, (*_RESTS_ON.get(name, ()), name)):
+        line(*formulas.lines[needed], case.measures.get(needed))
     for at, parameter in enumerate(model.parameters if name == "dfbetas" else ()):
         b, label = parameter.estimate, f"{parameter.estimate.label}({own})"
         record(without := b.but(label=label), float(work.value(b)) - case.changes[at])

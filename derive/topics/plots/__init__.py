@@ -47,6 +47,8 @@ def solve(problem: Problem) -> Worked:
         _prove_slope(work, model)
         if work.has_data:
             _added_variable_plots(work, model)
+            if found := Patterns(work, problem).of_added_variables():
+                work.add(Bullets(tuple(found)))
     return finish(work, "Diagnostic plots", answers)
 
 
@@ -62,6 +64,9 @@ def _draw(work: Work, problem: Problem) -> dict[str, Any]:
         _scatter_plots(work, Axis(_response_label(model), response), predictors, fit)
         if found := tuple(patterns.of_scatter()):
             work.add(Bullets(found))
+        if work.asks("scatter_plot", "correlations"):
+            with work.answering("scatter_plot", "correlations"):
+                patterns.tabulate_correlations()
     work.section("Residual plots", answers="residual_plots")
     with work.answering("fitted"):
         fitted_equation(work, model, *["scatter_plot"] * len(fit))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
+from itertools import combinations
 from math import sqrt
 
 import numpy as np
@@ -14,6 +15,7 @@ from derive.model.problem import Problem
 from derive.model.regression import Regression
 from derive.steps.work import Work
 from derive.topics.common.decision import upper_tail
+from derive.topics.common.variances import error_by_matrices
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.indices import rename
@@ -24,7 +26,7 @@ _LEVEL = 0.05
 """A pattern is reported where chance would give one as clear less often than this."""
 _STRENGTHS = ((0.8, "strong"), (0.5, "moderate"), (0.2, "weak"))
 _MOST_PREDICTORS, _MOST_PARAMETERS, _MOST_CASES = 6, 30, 50_000
-_FEWEST_SPARE_CASES = 4
+_FEWEST_SPARE_CASES, _MOST_CORRELATED = 4, 8
 _P = Sym("P")
 
 
@@ -41,7 +43,7 @@ class Patterns:
         ):
             x = variable.symbol
             with suppress(InputError):  # a constant column has no correlation
-                r = self._work.value(cross_sum(x, y) / call("sqrt", cross_sum(x, x) * cross_sum(y, y)))
+                r = self._work.value(_correlation(x, y))
                 name = model.described(variable.name)
                 measure = f"correlation {words(round(r, 2), 2) if abs(r) < 0.99 else words(r)}"
                 if strength := next((word for least, word in _STRENGTHS if abs(r) >= least), None):
@@ -59,15 +61,50 @@ class Patterns:
 
     def of_residuals(self) -> list[Text]:
         """Nothing where the residuals are too few to show a pattern, or the fit too large."""
-        model = self._model
-        if (
-            self._count - model.p < _FEWEST_SPARE_CASES
-            or model.p > _MOST_PARAMETERS
-            or self._count > _MOST_CASES
-            or self._work.is_zero(s.SSE)
-        ):
+        if not self._can_tell():
             return []
         return [*self._curve(), *self._spread(), *self._outlier(), self._order(), self._skew()]
+
+    def _can_tell(self) -> bool:
+        p = self._model.p
+        is_in_range = p + _FEWEST_SPARE_CASES <= self._count <= _MOST_CASES and p <= _MOST_PARAMETERS
+        return is_in_range and not self._work.is_zero(s.SSE)
+
+    def of_added_variables(self) -> list[Text]:
+        """Each line's slope. A curve is told of with the residual plots, unless these are asked for alone."""
+        work, model, found = self._work, self._model, []
+        for parameter in model.slopes if len(model.slopes) <= _MOST_PREDICTORS and self._can_tell() else ():
+            t = parameter.estimate / error_by_matrices(model, parameter)
+            p_value = float(work.value(2 * upper_tail(call("abs", t), "t", s.N - model.p)))
+            verdict = "has no clear slope ({}): it adds little"
+            if p_value < _LEVEL:
+                verdict = ("rises" if work.value(t) > 0 else "falls") + " ({}): it adds"
+            name = model.described(parameter.label)
+            found.append(text("For {} the line {} to the others.", name, text(verdict, _p_value(p_value))))
+        return [*found, *(self._curve() if found and work.asks("added_variable_plots") else ())]
+
+    def tabulate_correlations(self) -> None:
+        """Of the response and the numeric predictors, where there are several."""
+        work, model = self._work, self._model
+        if not 1 < len(self._numeric) <= _MOST_CORRELATED:
+            return
+        columns = {model.response_name: model.response} | {v.name: v.symbol for v in self._numeric}
+        with suppress(InputError):  # a constant column has no correlation
+            r = {
+                (a, b): work.value(_correlation(columns[a], columns[b])) for a, b in combinations(columns, 2)
+            }
+            names = list(columns)
+            rows = [
+                (b, *(number(round(r[a, b], 3), 3) if (a, b) in r else "" for a in names[:-1]))
+                for b in names[1:]
+            ]
+            work.table(("Correlation", *names[:-1]), rows, "l" + "r" * len(rows))
+            pair = max(combinations(names[1:], 2), key=lambda x: abs(r[x]))
+            strength = next((word for least, word in _STRENGTHS if abs(r[pair]) >= least), "slight")
+            template = (
+                "Among the predictors, {} and {} are the most closely related, and their association is {}."
+            )
+            work.say(template, *map(model.described, pair), strength)
 
     def _last_term(self, response: Expr, regressors: Sequence[Expr], name: str) -> tuple[float, float] | None:
         """The last regressor's coefficient and P-value. None where the others determine it or fit exactly."""
@@ -171,6 +208,10 @@ class Patterns:
         return text(
             "The histogram is skewed to the {} ({}). So the errors do not look normal.", side, measure
         )
+
+
+def _correlation(x: Expr, y: Expr) -> Expr:
+    return cross_sum(x, y) / call("sqrt", cross_sum(x, x) * cross_sum(y, y))
 
 
 def _p_value(value: float) -> Expr:

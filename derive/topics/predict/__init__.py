@@ -37,7 +37,7 @@ from numeric.expression.numerals import words
 from numeric.expression.tree import Expr, Sym, call
 
 _OBSERVED, _RESIDUAL = Sym("Y", "obs"), s.at_h(s.RESIDUAL)
-_MOST_COLUMNS_MULTIPLIED = 4
+_MOST_COLUMNS_MULTIPLIED, _MOST_TERMS_WORKED = 4, 12
 _INTERVALS = ("confidence_interval", "prediction_interval", "band")
 
 
@@ -183,7 +183,7 @@ def _fit(work: Work, problem: Problem, case: Case, suffix: str, is_said: bool) -
         work.say("In the new case {}.", listed(list(case_in_words(model, case.predictors))))
     if values := values | ({_OBSERVED: case.observed} if case.observed else {}):
         work.let(values, "let this be the new case")
-    if model.is_large and work.has_data:
+    if model.is_large and work.has_data and not (is_said and model.p <= _MOST_TERMS_WORKED):
         value = work.chain(fit).evaluate("the fitted equation there")
     else:
         mean = model.at_estimates(at_new_case(model.mean))

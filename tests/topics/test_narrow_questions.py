@@ -1,0 +1,124 @@
+"""Questions that take one case, one source, some parameters or one criterion out of a topic."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from pytest import approx
+from scipy import stats
+
+import derive
+
+_random = np.random.default_rng(5)
+FRAME = pd.DataFrame({name: _random.uniform(1, 9, 18).round(2) for name in "xzw"})
+FRAME["y"] = (2 + FRAME.x * (1 + _random.normal(0, 0.4, 18)) + 0.3 * FRAME.z).round(2)
+FRAME["g"] = list("abc" * 6)
+FIT = smf.ols("y ~ x + z + w", FRAME).fit()
+
+
+def said(solution):
+    return " ".join(solution.render().split())
+
+
+def test_influence_from_a_residual_and_a_leverage():
+    truth = FIT.get_influence()
+    given = {"n": 18, "mse": FIT.mse_resid, "residual": FIT.resid[4], "leverage": truth.hat_matrix_diag[4]}
+    found = derive.solve("influence", "y ~ x + z + w", given=given).answers
+    assert found["studentized_deleted"] == approx(truth.resid_studentized_external[4])
+    assert [found["dffits"], found["cooks_distance"]] == approx(
+        [truth.dffits[0][4], truth.cooks_distance[0][4]]
+    )
+    alone = derive.solve("influence", "y ~ x", given="n=20, leverage=0.3", ask="leverage", case=7)
+    assert "exceeds 0.2, so case 7 stands out" in said(alone) and alone.answers["dffits"] is None
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [("n=9, leverage=1", "between 0 and 1"), ("n=9, sse=4, residual=2, leverage=0.2", "all of SSE")],
+)
+def test_a_case_that_cannot_be_is_refused(given, cause):
+    with pytest.raises(derive.InputError, match=cause):
+        derive.solve("influence", "y ~ x", given=given)
+
+
+def test_a_bonferroni_family_of_some_parameters():
+    found = derive.solve("joint", "y ~ x + z + w", data=FRAME, family="b1, w").answers["intervals"]
+    truth = FIT.conf_int(0.05 / 2)
+    assert found == [None, approx(list(truth.loc["x"])), None, approx(list(truth.loc["w"]))]
+
+
+def test_each_criterion_chooses_among_all_the_subsets():
+    subsets = [x for size in range(4) for x in combinations("xzw", size)]
+    fits = {x: smf.ols("y ~ " + "+".join(["1", *x]), FRAME).fit() for x in subsets}
+    scores = {"aic": lambda x: x.aic, "sbc": lambda x: x.bic}
+    scores["press"] = lambda x: (x.get_influence().resid_press ** 2).sum()
+    for name, score in scores.items():
+        found = derive.solve("best-subsets", "y ~ x + z + w", data=FRAME, ask=f"best_{name}")
+        assert tuple(found.answers[f"best_{name}"]) == min(fits, key=lambda x: score(fits[x]))
+        assert said(found).count("•") == 1 and "left out" not in said(found)
+
+
+@pytest.mark.parametrize("spread", ["fitted", "x + z"])
+def test_estimated_weights(spread):
+    sizes = smf.ols(f"size ~ {spread}", FRAME.assign(size=FIT.resid.abs(), fitted=FIT.fittedvalues)).fit()
+    truth = smf.wls("y ~ x + z + w", FRAME, weights=sizes.fittedvalues**-2).fit()
+    found = derive.solve("weighted", "y ~ x + z + w", data=FRAME, spread=spread).answers
+    assert [*found["coefficients"], *found["standard_errors"]] == approx([*truth.params, *truth.bse])
+
+
+def test_adjusted_p_values():
+    groups = [own.y for _, own in FRAME.groupby("g")]
+    tukey = stats.tukey_hsd(*groups).pvalue
+    found = derive.solve("contrasts", "y ~ g", data=FRAME, ask="p_value").answers
+    assert found["p_value"] == approx([tukey[0, 1], tukey[0, 2], tukey[1, 2]], rel=1e-6)
+    t = np.abs(found["t"])
+    truths = {"scheffe": stats.f.sf(t**2 / 2, 2, 15), "bonferroni": np.minimum(1, 6 * stats.t.sf(t, 15))}
+    for method, truth in truths.items():
+        assert derive.solve("contrasts", "y ~ g", data=FRAME, ask="p_value", method=method).answers[
+            "p_value"
+        ] == approx(truth)
+
+
+def test_levels_without_data_are_named_and_the_first_is_the_reference():
+    options = {"levels": "soil=sand|clay|loam", "given": "b0=4, b1=-1, b2=2.5, b3=3"}
+    found = derive.solve("predict", "y ~ soil + x", at="soil=loam, x=2", ask="fit", **options)
+    assert found.answers["fit"] == 12.5 and "X₁ is 1 where soil is clay" in said(found)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"levels": "soil=sand"}, "two or more"),
+        ({"levels": "sol=a|b"}, "no predictor"),
+        ({"levels": "g=a|b", "data": FRAME}, "with no data"),
+    ],
+)
+def test_bad_levels_are_refused(options, cause):
+    with pytest.raises(derive.InputError, match=cause):
+        derive.solve("normal-equations", "y ~ soil + x", **options)
+
+
+def test_one_source_of_a_design_is_tested_alone():
+    given = "a=2, b=3, n=4, msa=30, msb=20, msab=9, mse=3"
+    page = said(derive.solve("ems", "y ~ C(A) * C(B)", given=given, ask="f.A:B"))
+    assert page.count("Since") == 1 and f"Since 3 < {stats.f.ppf(0.95, 2, 18):.3f}" in page
+
+
+@pytest.mark.parametrize(
+    ("second", "words"), [([3, 5, 8], "are parallel"), ([3, 5, 8.5], "nearly parallel"), ([7, 4, 1], "cross")]
+)
+def test_an_interaction_plot_is_put_into_words(second, words):
+    cells = {
+        "a": list("pqr" * 4),
+        "b": list("uuuvvv" * 2),
+        "y": np.tile([1, 3, 6, *second], 2) + np.repeat([0, 1], 6),
+    }
+    assert words in said(derive.solve("anova", "y ~ a * b", data=cells, ask="interaction_plot"))
+
+
+def test_plots_of_several_predictors_are_put_into_words():
+    page = said(derive.solve("plots", "y ~ x + z + w", data=FRAME, ask="correlations, added_variable_plots"))
+    assert f"{abs(FRAME.z.corr(FRAME.w)):.3f}" in page and "For x the line rises" in page
+    assert f"For w the line has no clear slope (P = {FIT.pvalues['w']:.2f})" in page
