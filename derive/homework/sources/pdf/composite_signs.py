@@ -192,8 +192,9 @@ def _hang(sheet: Sheet, accent: Atom) -> None:
     lies_on = (
         x.x0 - 0.1 * em < accent.x < x.right + 0.1 * em and accent.y0 - x.y1 < 0.35 * em for x in under
     )
-    if accent.text in "^~`´→" and not any(lies_on):
-        return  # It is typed on the line, as in x^2.
+    is_between = accent.face == "text" and not any(x.left < accent.x < x.right for x in under)
+    if (accent.text in "^~`´→" and not any(lies_on)) or (accent.text == "ˆ" and under and is_between):
+        return  # It is typed on the line, as in x^2 or βˆ1.
     if not under:
         accent.text, accent.face = UNKNOWN if accent.text != "˜" else "~", "maths"
         return

@@ -12,13 +12,14 @@ from numeric.errors import InputError
 MAX_PAGES = 100
 MAX_GLYPHS = 300_000
 MAX_OBJECTS = 300_000
-MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES, MAX_STREAM_MEGABYTES = 50, 100, 30
+MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES, MAX_PAGE_MEGABYTES = 50, 100, 30
 """Images are unpacked only as far as a picture of the page needs, and do not count as unpacked."""
 _MOST_BYTES_A_GLYPH = 8
 _STREAM = re.compile(rb"(?<!end)stream\r?\n")
-_IMAGE = re.compile(rb"/Subtype\s*/Image")
+_KIND = re.compile(rb"/Subtype\s*/(Image|Form)")
 _SHOWN_TEXT = re.compile(rb"(?:\([^()]*+\)|<[0-9A-Fa-f\s]*+>)(?=\s*+[-.\d\s]*+(?:Tj|\]\s*TJ|[(<]))")
 _CHUNK = 1 << 14
+_INFLATES = "unpacks to more than the limit of {} MB"
 _DAMAGED = "The PDF is damaged: export it again."
 _LOCKED = (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY)
 
@@ -66,18 +67,21 @@ def _require_few_glyphs(count: float) -> None:
 
 def _require_small_streams(data: bytes) -> None:
     """pdfium sets no limit of its own. Streams packed in rarer ways are left to the limits of a worker."""
-    total = end = 0
+    total, end = 0.0, 0
     while found := _STREAM.search(data, end):
-        is_image = _IMAGE.search(data, max(end, data.rfind(b" obj", end, found.start())), found.start())
+        kind = _KIND.search(data, max(end, data.rfind(b" obj", end, found.start())), found.start())
+        is_image, is_figure = (bool(kind and kind[1] == x) for x in (b"Image", b"Form"))
         unpacker, end, content = zlib.decompressobj(), found.end(), bytearray()
         with suppress(zlib.error):
             while not (is_image or unpacker.eof) and end < len(data):
                 content += unpacker.decompress(data[end : end + _CHUNK])
                 end = min(end + _CHUNK, len(data)) - len(unpacker.unused_data)
-                fault = "has a page, figure or font that unpacks to more than the limit of {} MB"
-                _require(len(content) / 1e6, MAX_STREAM_MEGABYTES, fault)
-        total += len(content)
-        _require(total / 1e6, MAX_UNPACKED_MEGABYTES, "unpacks to more than the limit of {} MB")
+                megabytes = len(content) / 1e6
+                _require(total + megabytes, MAX_UNPACKED_MEGABYTES, _INFLATES)
+                _require(
+                    megabytes * (not is_figure), MAX_PAGE_MEGABYTES, f"has a page or font that {_INFLATES}"
+                )
+        total += len(content) / 1e6
         if len(content) > _MOST_BYTES_A_GLYPH * MAX_GLYPHS:
             shown = sum(x.end() - x.start() for x in _SHOWN_TEXT.finditer(content))
             _require_few_glyphs(shown / _MOST_BYTES_A_GLYPH)
