@@ -9,6 +9,7 @@ from derive.homework.equations.finder import find_formulas
 from derive.homework.judging import explicit_definitions
 from derive.homework.judging.bench import Bench, Finding
 from derive.homework.judging.leaps import Yardstick, yardstick_for
+from derive.homework.judging.misprints import close_calls
 from derive.homework.judging.reading_search import readings
 from derive.homework.judging.trials import Trials
 from derive.homework.reading.claims import Claim
@@ -72,6 +73,7 @@ class Progress:
         if self._work and (claim := _meaning(statement, survey, bench)):
             goal = self._judged(goal, claim, bench)
         is_unread = any(finding.verdict in ("doubtful", "unreadable") for _, finding in self._work)
+        is_unread = is_unread or any(close_calls(self._work))
         return replace(goal, state="unclear") if goal.state == "not reached" and is_unread else goal
 
     def _judged(self, goal: Goal, claim: Claim, bench: Bench) -> Goal:

@@ -25,17 +25,12 @@ def with_misprints_excused(
 ) -> Iterator[JudgedStep]:
     """For one problem. A step that may be misread is at worst doubtful, and so is one that rests on it."""
     lost = [x.line for x in steps if _is_lost(x)]
-    untrue = {(link.statement, link.at) for link, finding in findings if finding.verdict not in _TRUE}
     doubted_lines: set[int] = set()
     doubted_symbols: dict[Sym, int] = {}
-    for step, (link, finding) in zip(steps, findings, strict=True):
+    for step, (link, finding), is_doubtful in zip(steps, findings, close_calls(findings), strict=True):
         if place_of(step.line) is None:
             yield step
             continue
-        is_doubtful = _is_close_call(link) or any(
-            {(link.statement, at - 1), (link.statement, at)} <= untrue and _may_be_two(link.statement, at)
-            for at in (link.at, link.at + 1)
-        )
         grounds = [
             *(x for x in lost if x <= step.line + 1),  # It may have defined a symbol, or be a part of this.
             *(doubted_symbols[x] for x in map(stem, link.statement.symbols) if x in doubted_symbols),
@@ -50,6 +45,19 @@ def with_misprints_excused(
         if finding.says and (is_doubtful or grounds) and (head := head_of(link.sides[0])):
             doubted_symbols.setdefault(stem(head.symbol), step.line if is_doubtful else grounds[0])
         yield step
+
+
+def close_calls(findings: Sequence[tuple[Link, Finding]]) -> Iterator[bool]:
+    """For each link, whether its page could be read in another way."""
+    untrue = {(link.statement, link.at) for link, finding in findings if finding.verdict not in _TRUE}
+    for link, _ in findings:
+        statement, sides = link.statement, (link.at, link.at + 1)
+        # The first side says what the whole chain is about. One that is two spoils both its links.
+        spoiled = (at for at in sides if {(statement, at - 1), (statement, at)} <= untrue)
+        yield place_of(link.line) is not None and (
+            any(_is_doubted(statement, at) for at in {0, *sides})
+            or any(_may_be_two(statement, at) for at in spoiled)
+        )
 
 
 def _is_lost(step: JudgedStep) -> bool:
@@ -67,10 +75,8 @@ def _tokens_of_side(statement: Statement, at: int) -> list[Token]:
     return tokens[ends[at - 1] + 1 if at else 0 : ends[at] if at < len(ends) else None]
 
 
-def _is_close_call(link: Link) -> bool:
-    """A link's first side counts too, since the chain says that all its sides are equal."""
-    tokens = (x for at in {0, link.at, link.at + 1} for x in _tokens_of_side(link.statement, at))
-    return any(place.is_doubtful for x in tokens if (place := place_of(x.line)))
+def _is_doubted(statement: Statement, at: int) -> bool:
+    return any(place.is_doubtful for x in _tokens_of_side(statement, at) if (place := place_of(x.line)))
 
 
 def _may_be_two(statement: Statement, at: int) -> bool:

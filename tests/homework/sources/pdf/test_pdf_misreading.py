@@ -67,6 +67,12 @@ def test_a_step_that_rests_on_a_close_call_is_only_doubtful(tmp_path):
     assert "1 of page 1" in used.message
 
 
+def test_a_goal_that_a_close_call_may_reach_is_unclear(tmp_path):
+    (tmp_path / "read.pdf").write_bytes(by_typst("So $sum (x_i - overline(x)) = 1 - 1$ $1/2$ of the time."))
+    report = derive.check(tmp_path / "read.pdf", goal=r"\sum (x_i - \bar x) = 0")
+    assert (report.verdict, report.goals[0].state) == ("undecided", "unclear")
+
+
 def test_a_tall_sign_that_lost_its_slot_is_named_by_its_ink():
     assert slots_with_ink((0.208, -2.358, 0.7, 0.04)) == [18]  # \bigg(
     assert not slots_with_ink((0.2, -2.3, 0.7, 0.04))
