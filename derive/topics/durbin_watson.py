@@ -118,4 +118,6 @@ def _p_value(work: Work, problem: Problem, d: float, side: str) -> float:
         found.append({">": below, "<": above, "!=": min(1.0, 2 * below, 2 * above)}[side])
     if not isclose(found[0], found[1], rel_tol=1e-6, abs_tol=1e-250):
         raise VerificationError(f"the two routes give the P-values {found[0]} and {found[1]}")
+    routes = work.calculator.routes
+    routes.largest_gap = max(routes.largest_gap, abs(found[0] - found[1]) / max(*found, 1e-240))
     return found[0]
