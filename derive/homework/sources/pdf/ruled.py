@@ -3,6 +3,7 @@
 from derive.homework.places import UNKNOWN
 from derive.homework.sources.pdf.baselines import Row, rows_of
 from derive.homework.sources.pdf.sheet import Atom, Rule, Sheet, bounds, drawn, fused, mark_after
+from derive.homework.sources.pdf.spacing import states
 from derive.homework.sources.pdf.transcription import latex
 
 _OVER, _UNDER = 1, -1
@@ -63,10 +64,12 @@ def fuse_decoration(sheet: Sheet, rule: Rule) -> bool:
     near = sheet.within(rule.x0 - em, rule.y - 0.1 * em, rule.x1 + em, rule.y + 0.1 * em)
     if any(x.text in ("=", "+", "−") and not rule.x0 < x.x < rule.x1 for x in near):
         return False  # It is level with the signs beside it, as only the bar of a fraction is.
-    for side, command in ((_UNDER, "overline"), (_OVER, "underline")):
-        row = _row_beside(sheet, rule, side)
-        if row is None or _gap(rule, row) > 0.36 * row.size or max(_margins(rule, row)) > 0.35:
+    beside = [(side, row) for side in (_UNDER, _OVER) if (row := _row_beside(sheet, rule, side))]
+    # No bar covers a relation, so that rule underlines the words on the line above.
+    for side, row in sorted(beside, key=lambda pair: states(pair[1].items)):
+        if _gap(rule, row) > 0.36 * row.size or max(_margins(rule, row)) > 0.35:
             continue
+        command = "overline" if side == _UNDER else "underline"
         atom = row.items[0].atom
         if side == _UNDER or (len(row.items) == 1 and atom.face == "maths" and atom.text.isalnum()):
             higher = tuple(x for x in atom.accents if x.y0 > rule.y and side == _UNDER)

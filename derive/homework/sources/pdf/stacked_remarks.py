@@ -21,6 +21,7 @@ from derive.homework.sources.pdf.transcription import latex, spelling
 
 _NAMED_OPERATORS = ("lim", "plim", "min", "max", "argmin", "argmax", "sup", "inf")
 _SPELLED_OPERATOR = re.compile("(arg)?(min|max)|lim")
+_HALF_WORD_AWAY = {"min": -1, "max": -1, "argmin": 1, "argmax": 1}
 _OVER, _UNDER = 1, -1
 
 
@@ -100,7 +101,8 @@ def _limit(sheet: Sheet, operator: Atom, side: int) -> Row | None:
         # Word paints a sum's limits after its terms. So far off, a rule beside the row makes it a fraction's.
         reach = far + 0.4 * side * em * (distance > 8) if operator.height < 1.2 * em else near
         is_parted = any(x.x0 < operator.x < x.x1 and (x.y - edge) * (x.y - reach) < 0 for x in sheet.rules)
-        is_stray = distance > 1 and operator.text not in BIG_OPERATORS
+        is_earlier = distance > 8 and row.items[0].atom.first < operator.first
+        is_stray = is_earlier or (distance > 1 and operator.text not in BIG_OPERATORS)
         if -0.1 * em < side * (near - edge) < 0.62 * em and not (is_parted or is_stray):
             return row
     return None
@@ -131,8 +133,8 @@ def _pieces(row: Row, gap: float) -> Iterator[Row]:
 def _centred(row: Row, sign: Atom) -> Row | None:
     """The longest stretch of the row that is centred on the sign. The rest is a neighbour's limit."""
     em, middle, cuts = sign.size, (sign.left + sign.right) / 2, _cuts(row, 0.1 * sign.size)[:40]
-    # "arg max" takes one limit under both its words.
-    middles = [middle, middle - 0.8 * em] if sign.text in ("min", "max") else [middle]
+    # "arg max" takes its limit under both its words, or under the second.
+    middles = [middle, middle + 0.75 * em * _HALF_WORD_AWAY.get(sign.text, 0)]
     stretches = [
         items
         for items in (row.items[start:end] for start in cuts for end in cuts if start < end)

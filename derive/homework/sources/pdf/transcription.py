@@ -135,8 +135,10 @@ def _starts_maths(items: list[Item], at: int) -> bool:
 
 
 def _with_scripts(item: Item) -> str:
-    lowered = "_{" + re.sub(r"(?<![a-z]) | (?![A-Za-z])", "", _light(item.sub)) + "}" if item.sub else ""
-    raised = _light(item.sup) if item.sup else ""
+    lowered = (
+        "_{" + re.sub(r"(?<![a-z]) | (?![A-Za-z])", "", _script(item, item.sub)) + "}" if item.sub else ""
+    )
+    raised = _script(item, item.sup) if item.sup else ""
     power = raised.lstrip("' ")
     raised = "'" * raised.removesuffix(power).count("'") + (f"^{{{power}}}" if power else "")
     # The print does not say which came first. These are an entry of an inverse, and the name of a law.
@@ -144,12 +146,11 @@ def _with_scripts(item: Item) -> str:
     return spelling(item.atom) + (raised + lowered if is_raised_first else lowered + raised)
 
 
-def _light(script: Row) -> str:
-    """A script is bold only because its symbol is."""
-    items = script.items
-    return latex(
-        [replace(x, atom=replace(x.atom, is_bold=False)) for x in items] if len(items) < 4 else items
-    )
+def _script(host: Item, script: Row) -> str:
+    """A short one may be bold only because its symbol is."""
+    if (host.atom.is_bold or "\\mathbf" in host.atom.text) and len(script.items) < 4:
+        return latex([replace(x, atom=replace(x.atom, is_bold=False)) for x in script.items])
+    return latex(script.items)
 
 
 def _is_close_call(items: list[Item], at: int) -> bool:

@@ -29,6 +29,7 @@ FORMULAS = {
     ),
 }
 ONLY_IN_LATEX = [
+    r"p = e^{\mathbf{w}^T \mathbf{x}}",
     r"f = e^{-\dfrac{(x - \mu)^2}{2\sigma^2}}",
     r"\hat{\overline{Y}} = \log\left(e^{-\frac{(x_i - \mu_{ji})^2}{2\sigma_{ji}^2}}\right)",
     r"a := (a_0, \ldots, a_p)",
@@ -93,7 +94,9 @@ def test_chains_among_numbers_reasons_tables_and_code(tmp_path):
     \section*{Problem 2}
     \begin{equation}\begin{split} y &= (a + b) \\ &= (b + a) \end{split}\end{equation}
     \begin{align*} u &= \frac{2}{4} & v &= \frac{3}{9} \\ &= \frac{1}{2} & &= \frac{1}{3} \end{align*}
+    \begin{align*} m &= \int_{-\infty}^0 x dx + \int_0^1 x dx \\ &= -\int_0^\infty x dx \end{align*}
     \section*{Problem 3}
+    \underline{\textbf{Result}}: it is so \\ $|R_1| = |R_2|$ here.
     In 2010 $y = 5$ (and then $z = 6$). This sentence is long, so that the next formula must be broken at
     $w = a_1 + a_2 + a_3 + a_4 + a_5 + a_6 + a_7 + a_8 + a_9 + b_1 + b_2 + b_3 + b_4 + b_5 + b_6 + b_7 + b_8$.
     \section*{Problem 4}
