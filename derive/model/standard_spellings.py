@@ -103,7 +103,7 @@ def respelled(symbol: Sym) -> Sym | None:
 
 
 def matrix(symbol: Sym) -> Expr | None:
-    name, label = symbol.name, symbol.label or "".join(symbol.indices)
+    name, label = symbol.name, symbol.label.replace("N", "n") or "".join(symbol.indices)
     if name in ("I", "J", "0", "1") and not symbol.accent and re.fullmatch("[np]?|[0-9]", label):
         side = label or "?"
         kinds: dict[str, tree.Filled] = {
@@ -115,6 +115,8 @@ def matrix(symbol: Sym) -> Expr | None:
         return kinds[name]
     if name in "xX" and not symbol.accent and symbol.label in ("h", "0"):
         return s.NEW_ROW
+    if name in "xX" and not symbol.accent and (row := re.fullmatch(r"([ij]),?[*:]", label)):
+        return s.CASE_ROW.at(row[1])
     if name in "xX" and len(symbol.indices) == 1 and not symbol.label and not symbol.accent:
         return s.CASE_ROW.at(*symbol.indices)
     return None if label or symbol.mark or symbol.of else _MATRICES.get((name, symbol.accent))

@@ -180,8 +180,8 @@ class _Sizer:
                     )
                 return parts[0][0], parts[-1][0]
             case tree.Derivative():
-                sides = [size[0] for size in parts if self._find(size[0]) != "1"]
-                return parts[0] if all(map(self._is_scalar, parts[1:])) else (sides[0], [*sides, "1"][1])
+                sides = [*(size[0] for size in parts if self._find(size[0]) != "1"), *SCALAR]
+                return parts[0] if all(map(self._is_scalar, parts[1:])) else (sides[0], sides[1])
             case tree.Grid(rows):
                 return str(len(rows)), str(len(rows[0]))
             case tree.Rows(entries, _, limit):

@@ -34,8 +34,8 @@ def shape(expr: Expr) -> Shape:
         case tree.Covariance(left, right):
             return shape(left)[0], shape(right)[0]
         case tree.Derivative(body, variables):
-            sides = [side for part in (body, *variables) if (side := shape(part)[0]) != "1"]
-            return shape(body) if all(v.shape == SCALAR for v in variables) else (sides[0], [*sides, "1"][1])
+            sides = [*(side for part in (body, *variables) if (side := shape(part)[0]) != "1"), *SCALAR]
+            return shape(body) if all(v.shape == SCALAR for v in variables) else (sides[0], sides[1])
         case (
             tree.Neg()
             | tree.Group()

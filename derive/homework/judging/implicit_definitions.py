@@ -27,6 +27,7 @@ from derive.homework.reading.spelled import (
     ungrouped,
 )
 from derive.model import symbols as s
+from derive.syntax.token_spellings import GREEK_NAMES
 from numeric.expression import tree
 from numeric.expression.tree import Sym
 
@@ -126,7 +127,7 @@ def is_surely_declared(link: Link, best: Tried, is_definable: bool) -> bool:
     is_standard = best.claim is not None and not any(best.claim.unknowns) and len(link.statement.symbols) > 3
     is_firm = head is not None and (best.reading.senses.is_firm(head.symbol) or is_of_statistic(link))
     is_introduced = link.statement.role == "definition" or link.sign in (":=", "≡")
-    if not link.survey.fixed and link.at == 0 and _is_model_or_list(link):
+    if not link.survey.fixed and link.at == 0 and (_is_model_or_list(link) or _relates_cases(link)):
         return True
     if link.statement.role == "condition" and is_standard:
         return False
@@ -141,7 +142,18 @@ def _is_model_or_list(link: Link) -> bool:
     last = tree.terms_of(right)[-1]
     has_error = isinstance(last, Sym) and last.name in ("epsilon", "u") and not last.accent
     is_of_y = any(x.name in ("y", "Y") and not x.accent for x in symbols_in(left)) and not has_moment(left)
-    return (has_error and is_of_y) or (isinstance(left, Sym) and "Rows" in kinds(right) and size(right) < 6)
+    coefficients = {x for x in symbols_in(right) if x.name in GREEK_NAMES and x.label.isdigit()}
+    is_named = len(link.run) == 2 and len(coefficients) > 1 and coefficients.isdisjoint(symbols_in(left))
+    is_list = isinstance(left, Sym) and "Rows" in kinds(right) and size(right) < 6
+    return is_list or (has_error and (is_of_y or is_named))
+
+
+def _relates_cases(link: Link) -> bool:
+    """As in y₁ + y₂ = 0. No algebra could show it, so it is a fact about the data."""
+    is_linear = all(kinds(x) <= {"Add", "Neg", "Sym", "Num"} for x in link.run) and len(link.run) == 2
+    return is_linear and all(
+        x.name in "xy" and x.label.isdigit() and not x.accent for x in link.statement.symbols
+    )
 
 
 def is_of_statistic(link: Link) -> bool:

@@ -70,7 +70,7 @@ class Marker:
             if link.statement.is_equality(link.at):
                 return equalities.judged(self._bench, link, slip_line)
             return comparisons.judged(self._bench, link)
-        except Unreadable as fault:
+        except (Unreadable, Unsupported) as fault:
             why = str(fault)
         except RecursionError:
             why = "it nests too deeply"

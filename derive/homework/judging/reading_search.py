@@ -72,8 +72,8 @@ def readings(
         )
         if cost and not (is_new and has_helped):
             continue
-        for point, options in tried.reading.choices.met.items():
-            for option in (x for x in options if x.label != taken[point]):
+        for point, label in taken.items():
+            for option in (x for x in tried.reading.choices.met[point] if x.label != label):
                 changed, total = (
                     {**taken, point: option.label},
                     cost + _COSTS[option.standing] + option.penalty,
@@ -97,3 +97,5 @@ def _tried(reading: Reading, cost: int, trials: Trials, earlier: set[object]) ->
         return Tried(reading, cost, claim, not is_hopeless and trials.agrees(claim))
     except (Unreadable, Unsupported) as fault:
         return Tried(reading, cost, claim, fault=fault)
+    except RecursionError:
+        return Tried(reading, cost, fault=Unreadable("what it rests on goes round in a circle"))

@@ -172,7 +172,7 @@ def among_matrices(frame: Frame, symbol: Sym) -> tuple[Expr, ...]:
     if plain.name in ("theta", "w", "B") and plain == Sym(plain.name, accent=plain.accent) != Sym("B"):
         plain = plain.but(name="beta")
     found = standard.matrix(plain)
-    if found in (s.NEW_ROW, s.CASE_ROW.at(*plain.indices)):
+    if found and plain.name in ("x", "X") and (plain.label or plain.indices):
         return found, found.T
     columns = {variable.symbol.label: variable.symbol for variable in model.variables}
     if plain.name in ("x", "X") and plain == Sym(plain.name, plain.label):

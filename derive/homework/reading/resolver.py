@@ -241,7 +241,7 @@ class Resolver:
 
     def _broadcast(self, terms: list[Expr]) -> Expr:
         """A number is added to each entry of a column, and loosely to the diagonal of a square matrix."""
-        numbers = [x for x in terms if not has_matrix(x) and x != tree.ZERO]
+        numbers = [x for x in terms if shape(x) == SCALAR and not has_matrix(x) and x != tree.ZERO]
         size = next((shape(x) for x in terms if shape(x) != SCALAR), SCALAR) if numbers else SCALAR
         if size[1] == "1" != size[0]:
             filled = tree.Filled("ones", size)
@@ -298,6 +298,8 @@ class Resolver:
         inner = after.children
         if isinstance(after, tree.Listing) or any(map(self._is_function, (head, _unprimed(head)))):
             return inner
+        if head.name.lower() == "bias":
+            return inner
         is_fit = head.accent == "hat" and head.name in ("y", "Y", "f", "m", "r", "mu")
         is_point = isinstance(inner[0], Sym) or (is_fit and isinstance(inner[0], tree.Num))
         is_likely = (
@@ -326,6 +328,8 @@ class Resolver:
         is_slope = head.mark.endswith("'") and len(arguments) == 1 and self._is_function(_unprimed(head))
         if is_slope and (slope := self._slope_at(head, arguments[0], place)):
             return slope
+        if head.name.lower() == "bias" and (target := _without_hats(arguments[0])) != arguments[0]:
+            return self.of(tree.Group(tree.Expectation(arguments[0]) - tree.Group(target)), place)
         defined = [x for x in senses.said(symbol) if x.head and x.head.arguments]
         if defined and (defined[0].problem == self.survey.number or stem(head) != senses.subject):
             options = [
@@ -414,6 +418,7 @@ class Resolver:
             if limit is None or (is_unindexed and self._may_vary(body)):
                 return self.opaque(node)
             body = replace(sign, body=body, index=index, limit=limit)
+            body = replace(body, start=1) if isinstance(body, Sum) and body.start < 1 else body
         return body
 
     def _may_vary(self, summand: Expr) -> bool:
@@ -448,7 +453,8 @@ class Resolver:
         """None for a range that is not known."""
         limit, design = sign.limit, self.senses.frame.design
         if getattr(sign, "start", 1) < 1:
-            return None
+            # Programmers count the cases from 0.
+            return s.N if ungrouped(limit) in (s.N - 1, Sym("N") - 1) and not design else None
         if design and limit == UNSTATED:
             slot = slots_of_indices(self.survey.statements).get(index, len(design.counts))
             return design.counts[slot] if slot < len(design.counts) else None
@@ -465,6 +471,13 @@ def _is_column(expr: Expr) -> bool:
 
 def _unprimed(symbol: Sym) -> Sym:
     return symbol.but(mark=symbol.mark.rstrip("'"))
+
+
+def _without_hats(estimate: Expr) -> Expr:
+    """What it estimates."""
+    if isinstance(estimate, Sym) and estimate.name not in ("y", "Y"):
+        return estimate.but(accent="") if estimate.accent in ("hat", "tilde") else estimate
+    return estimate.map(_without_hats)
 
 
 def _with_arguments(body: Expr, values: dict[Sym, Expr]) -> Expr:

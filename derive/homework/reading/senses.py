@@ -28,7 +28,7 @@ from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename, unused_index
 from numeric.expression.shapes import shape
-from numeric.expression.tree import SCALAR, Definition, Expr, Sym
+from numeric.expression.tree import SCALAR, Definition, Expr, Shape, Sym
 
 FREE = "#"
 """Ends the `of` of a symbol that has no meaning, to keep it apart from a standard one spelled alike."""
@@ -423,6 +423,8 @@ class Senses:
                 partial(self.free, symbol.but(shape=size), place),
                 is_last_resort=size != shapes[0] and not is_weight,
             )
+            if size != SCALAR:
+                yield from self._from_entries(symbol, size, place)
             if size == BOLD:
                 yield from self._special_matrices(self.free(symbol.but(shape=size), place), symbol)
 
@@ -436,6 +438,20 @@ class Senses:
         if is_random and symbol.shape != BOLD:
             self.random[own.family] = None
         return own
+
+    def _from_entries(self, symbol: Sym, size: Shape, place: Place) -> Iterator[Sense]:
+        """Beside wᵢ, w is the column of them, and W may be their diagonal matrix."""
+        entry = symbol.but(name=symbol.name.lower(), shape=SCALAR).at("i")
+        if symbol.label or symbol.indices or stem(entry) not in map(stem, self.survey.symbols):
+            return
+
+        def entries() -> Expr:
+            return self._reader.of(entry, place._replace(in_matrices=False, bound=("i",), predictors=()))
+
+        if size == COLUMN:
+            yield Option("entries", lambda: tree.Rows((entries(),), "i", s.N))
+        note = text("{} is the diagonal matrix of the {}", symbol, entry)
+        yield Option("diagonal", lambda: tree.Diagonal(entries(), "i", s.N), "conditional", note)
 
     def _special_matrices(self, matrix: Expr, symbol: Sym) -> Iterator[Sense]:
         """Each is written in terms of any matrix, so that it has its property in every world."""

@@ -153,8 +153,10 @@ def _is_setting(sides: list[list[Expr] | Unreadable]) -> bool:
 
 
 def _is_no_step(statement: Statement, right: list[Token]) -> bool:
-    """The range of an index, or a list of data values."""
+    """The range of an index, a list of data values, or a table's note on its stars."""
     first, last = statement.side(0), statement.side(-1)
+    if statement.formula.tokens[0].text == "^" and not statement.is_equality(0):
+        return True
     if not statement.is_equality(0):
         return any(x in _INDICES for x in statement.parsed)
     if not isinstance(first, Sym) or len(statement.sides) != 2:

@@ -250,7 +250,7 @@ class Survey:
     def _is_of_matrices(self, node: Expr) -> bool:
         match node:
             case Sym():
-                return node.shape == BOLD
+                return node.shape == BOLD or bool(re.fullmatch(r"[ij],?[*:]", node.label))
             case Call("prime", (operand,)):
                 return not isinstance(operand, Sym)
             case tree.Mul(factors):

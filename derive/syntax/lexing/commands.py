@@ -10,6 +10,7 @@ from derive.syntax.tokens import END_GROUP, END_MATRIX, GROUP, MATRIX
 from derive.syntax.words import GRAMMAR, UNITS, is_name
 
 _BRACE_AFTER_END = re.compile(r"\\end\{\w+\}\s*(\\right\s*)?\\(\}|rbrace)")
+_LENGTH = r"\s*-?[0-9.]+\s*[a-z]{2}"
 _SPLIT_NAMES = {("V", "ar"): "Var", ("C", "ov"): "Cov"}
 
 
@@ -20,6 +21,8 @@ def read(scanner: Scanner, command: str) -> None:
         name = "prod" if scanner.sees(r"\s*(\\limits)?_\{?[a-z] ?=") else name
     if name in ("operatorname", "tag", "hspace", "vspace"):
         scanner.take(r"\*")
+    if name in ("vert", "lvert", "rvert") and scanner.take(rf" ?\\{name}\b"):
+        name = "Vert"
     if name in ("left", "right") and (angle := scanner.take(r"\s*[<>]").strip()):
         scanner.emit(*token_spellings.SYMBOLS["⟨" if angle == "<" else "⟩"])
     elif name == "left" and scanner.take(r"\s*(\||\\vert\b)\s*\\right\s*\."):
@@ -50,8 +53,8 @@ def read(scanner: Scanner, command: str) -> None:
         (_begin if name == "begin" else _end)(scanner, environment)
     elif name == "not" and scanner.take(r"\s*="):
         scanner.emit("relation", "!=")
-    elif name == "hspace":
-        scanner.skip_argument()
+    elif name in ("hspace", "hskip", "kern", "mkern"):
+        _ = scanner.take(_LENGTH) or scanner.skip_argument()
         scanner.emit("wide", "gap")
     elif name in ("xrightarrow", "xRightarrow", "xLeftrightarrow", "xlongequal"):
         scanner.take(r"\s*\[[^\]]{0,200}\]")
