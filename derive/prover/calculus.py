@@ -55,19 +55,21 @@ def derivative(field: Field, value: Rational, variable: Sym) -> Rational:
     return differential(field, value, variable, leaf)
 
 
-def under_equations(field: Field, functions: Functions, value: Rational) -> Rational:
-    """A form made without the assumed equations, such as a derivative, at their solution."""
+def read_again(
+    field: Field, functions: Functions, leaf: Callable[[Atom], Rational], value: Rational
+) -> Rational:
+    """A form with each atom that has no parts as `leaf` reads it, and with the assumed equations applied."""
 
     def rebuilt(number: int) -> Rational:
         match atom := field.atoms[number]:
             case Total():
                 bound, factors = sums.opened(field, ((number, 1),))
-                summand = under_equations(field, functions, sums.expanded(field, factors))
+                summand = read_again(field, functions, leaf, sums.expanded(field, factors))
                 return sums.summed_over(field, summand, bound)
             case Function(name, argument):
-                return functions.apply(name, under_equations(field, functions, argument))
+                return functions.apply(name, read_again(field, functions, leaf, argument))
             case Trace(word):
                 return matrix_words.trace(field, word, "1")
-        return field.value(atom)
+        return leaf(atom)
 
     return value.substitute({number: rebuilt(number) for number in value.atoms})

@@ -83,6 +83,12 @@ def _is_of_vectors(total: tree.Sum) -> bool:
     return has_vector and not free_indices(total) and total.start == 1
 
 
+def _as_row(case: Sym) -> Expr:
+    """x_i or y_i as what row i of some matrix holds."""
+    rows = Sym("rows", repr(case.family), shape=("n", case.shape[0]))
+    return rows.T * tree.Unit(case.indices[0], "n")
+
+
 class Justifier:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._prover = scope, Prover()
@@ -104,7 +110,15 @@ class Justifier:
         """Whether the sides are equal whatever the symbols stand for."""
         if left == right:
             return True
-        names = self._stand_ins(left + right)
+        if self._are_equal(left, right, self._stand_ins(left + right)):
+            return True
+        nodes = list((left + right).walk())
+        rows: dict[Expr, Expr] = {x: _as_row(x) for x in nodes if isinstance(x, Sym) and len(x.indices) == 1}
+        sums_vectors = any(isinstance(x, tree.Sum) and _is_of_vectors(x) for x in nodes)
+        is_fixed = not any(isinstance(x, tree.MOMENTS) for x in nodes)
+        return sums_vectors and is_fixed and self._are_equal(left, right, rows)
+
+    def _are_equal(self, left: Expr, right: Expr, names: dict[Expr, Expr]) -> bool:
         left, right = tree.substitute(left, names), tree.substitute(right, names)
         scope = self._bare.adding(*self._random_in(left + right), *self._signs_in(left + right))
         if any(isinstance(x, tree.Grid) for x in (left + right).walk()):
@@ -112,14 +126,14 @@ class Justifier:
             scope = scope.adding(*(Equation(x) for x in self._scope.equations if x.left == Sym("p")))
         return self._prover.prove(scope, left, right) is not None
 
-    def _stand_ins(self, expr: Expr) -> dict[Expr, Sym]:
+    def _stand_ins(self, expr: Expr) -> dict[Expr, Expr]:
         """Plain symbols for what a bare scope cannot read: standard errors, and vectors with an index."""
         nodes = list(dict.fromkeys(expr.walk()))
         bound = {x.index for x in nodes if isinstance(x, tree.BINDERS)}
         inside = {
             x for moment in nodes if isinstance(moment, tree.MOMENTS | tree.Derivative) for x in moment.walk()
         }
-        names: dict[Expr, Sym] = {}
+        names: dict[Expr, Expr] = {}
         for at, node in enumerate(nodes):
             if isinstance(node, tree.Call) and node.name in ("s", "s2"):
                 names[node] = Sym("standard error", str(at), tuple(sorted(free_indices(node))))

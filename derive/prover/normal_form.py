@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial, reduce
 
 from derive.prover import calculus, sums
-from derive.prover.atoms import Bound, Function, Letter
+from derive.prover.atoms import Atom, Bound, Function, Letter
 from derive.prover.data_sums import candidates, folded
 from derive.prover.elementary_functions import Functions
 from derive.prover.entrywise import Entrywise
@@ -263,8 +263,9 @@ class NormalForms:
         return mapped(value, self._expectations.of_scalar)
 
     def _derivative(self, body: Expr, variables: tuple[Sym, ...]) -> Value:
+        """The data are held fixed. Only afterwards do the equations apply, or the model inside a moment."""
         with self.field.without_equations():
-            value = self.of(body)
+            value = self._read(body, False)
             for variable in variables:
                 value = _collapsed(self._by(value, variable))
             if isinstance(value, Entrywise):
@@ -272,7 +273,14 @@ class NormalForms:
                 if not all(side.isdigit() for side in value.shape):
                     raise NoProof("the derivative of a matrix of symbolic size")
                 value.scalars()
-        return mapped(self._rewritten(value), partial(calculus.under_equations, self.field, self.functions))
+        return mapped(
+            self._rewritten(value), partial(calculus.read_again, self.field, self.functions, self._leaf)
+        )
+
+    def _leaf(self, atom: Atom) -> Rational:
+        if self._under_model and isinstance(atom, Sym) and atom.family in self.scope.random:
+            return self.scalar(atom)
+        return self.field.value(atom)
 
     def _rewritten(self, value: Value) -> Value:
         """With the assumed equations applied to each product of matrices, as multiplying by I does."""

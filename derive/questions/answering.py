@@ -192,7 +192,10 @@ class Answerer:
                 return Finding(claim, derivation, is_proved=True)
             trial = self._tried(claim, _FEW_WORLDS if is_proved else _MANY_WORLDS)
         if trial.counterexample is None or is_proved:
-            return Finding(claim, is_proved=is_proved, agreements=trial.agreements)
+            # Where the prover and the data disagree, neither is believed.
+            return Finding(
+                claim, is_proved=is_proved and not trial.counterexample, agreements=trial.agreements
+            )
         proviso = require_clear(self.question, claim, _holds)
         truth = self.deriver.find(left, 400, like=right) if claim.operator == "=" else None
         truth = self._verified(truth if truth and _is_news(truth, claim) else None)

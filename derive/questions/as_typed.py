@@ -135,12 +135,13 @@ def normalized(parsed: Expr) -> Expr:
 
 
 def _as_grids(expr: Expr) -> Expr:
-    """[[a, b], [c, d]] is a matrix, and [[a, b]] a row."""
-    rows = expr.items if isinstance(expr, tree.Listing) else ()
-    if rows and all(
-        isinstance(row, tree.Listing) and len(row.items) == len(rows[0].children) for row in rows
-    ):
-        return tree.Grid(tuple(row.children for row in rows))
-    if isinstance(expr, tree.Group) and isinstance(expr.inner, tree.Listing):
-        return tree.Grid((expr.inner.items,))
+    """[[a, b], [c, d]] is a matrix, [[a], [b]] and (a, b)′ are columns, and [[a, b]] is a row."""
+    match expr:
+        case tree.Listing(rows) if all(isinstance(x, tree.Listing | tree.Group) for x in rows):
+            if len({len(row.children) for row in rows}) == 1:
+                return tree.Grid(tuple(row.children for row in rows))
+        case tree.Group(tree.Listing(entries)):
+            return tree.Grid((entries,))
+        case tree.Call("prime" | "transpose", (tree.Listing(entries),)):
+            return tree.column(entries)
     return expr.map(_as_grids)

@@ -154,15 +154,15 @@ class Letters:
         if self.usage.is_borrowed(symbol):
             return None
         is_bare = not (symbol.label or symbol.indices or bound) and symbol.accent != "bar"
-        is_row = symbol.name in ("x", "X") and stem(symbol) in self.vectors
-        may_be_matrix = self.usage.is_in_matrices and (is_bare or is_row or symbol.name in "IJ01")
+        is_vector = symbol.name in ("x", "X", "b", "beta") and stem(symbol) in self.vectors
+        may_be_matrix = self.usage.is_in_matrices and (is_bare or is_vector or symbol.name in "IJ01")
         if may_be_matrix and (found := standard.matrix(symbol)):
             return found
         if is_bare and symbol.name in ("x", "X", "y", "Y", "u") and not symbol.accent:
             return None
         found = standard.in_regression(self.model, self._as_predictor(symbol, bound), (bound or "i")[-1])
-        is_vector = symbol.shape == BOLD or (symbol in self.vectors and symbol.name in tuple("rstF"))
-        return found if found or is_vector else self._statistic(symbol)
+        is_no_statistic = symbol.shape == BOLD or (symbol in self.vectors and symbol.name in tuple("rstF"))
+        return found if found or is_no_statistic else self._statistic(symbol)
 
     def _as_predictor(self, symbol: Sym, bound: tuple[str, ...]) -> Sym:
         """z_i and z_h, where z is a predictor of the model."""
@@ -212,7 +212,8 @@ class Letters:
         is_random = self.usage.is_random(typed)
         self._require_plain(symbol, is_random)
         if self.is_matrix(typed):
-            symbol = symbol.but(shape=_COLUMN if is_random or not symbol.name[0].isupper() else BOLD)
+            is_column = is_random or not symbol.name[0].isupper() or self.usage.is_declared(typed, "vector")
+            symbol = symbol.but(shape=_COLUMN if is_column else BOLD)
         elif stem(symbol.but(label="").at("i")) in self.usage.stems and (case := _case_of(symbol, bound)):
             symbol = symbol.but(label="").at(case)
         is_random |= symbol.family in self.usage.with_moments

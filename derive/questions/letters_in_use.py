@@ -50,9 +50,15 @@ def _is_transpose(node: Expr) -> bool:
     return isinstance(node, Call) and node.name in _TRANSPOSES
 
 
+def _is_matrix_name(symbol: Sym) -> bool:
+    """S_xx is a summary, and N_g a count."""
+    is_number = summary(symbol) is not None or (symbol.name == "N" and bool(symbol.label))
+    return bool(_MATRIX_NAME.fullmatch(symbol.name)) and not stem(symbol).indices and not is_number
+
+
 def _has_matrix(expr: Expr) -> bool:
     if isinstance(expr, Sym):
-        return bool(_MATRIX_NAME.fullmatch(expr.name)) and not stem(expr).indices and summary(expr) is None
+        return _is_matrix_name(expr)
     is_number = isinstance(expr, Call) and expr.name in ("tr", "det")
     return not is_number and (_is_transpose(expr) or any(map(_has_matrix, expr.children)))
 
@@ -88,6 +94,7 @@ class Usage:
             if (defined := stem(defined_by(item))) in named:
                 named = named - {defined} | set(map(stem, symbols_in(item.sides[-1])))
         inside = {x for x in named if not x.indices and x.accent != "bar" and x.name not in tuple("nxXyY")}
+        inside |= named & {x.sides[0] for x in self.parts.subjects if x.sides[0] in (Sym("x"), Sym("y"))}
         sides = (symbols_in(*(x.sides[at] for x in self.parts.subjects)) for at in (0, -1))
         asked = next(filter(None, ([x for x in map(stem, side) if x in inside] for side in sides)), [])
         equations = (
@@ -162,7 +169,8 @@ class Usage:
         capitals = [x for x in node.children if x in _CAPITALS and x not in random]
         match node:
             case Sym():
-                return node.shape == BOLD or (node.name in ("Sigma", "Omega") and not node.label.isalpha())
+                is_marked = node.shape == BOLD or self.is_declared(node, "vector")
+                return is_marked or (node.name in ("Sigma", "Omega") and not node.label.isalpha())
             case tree.Sum():
                 return any(map(_is_transpose, node.walk()))
             case Call(name):
@@ -174,7 +182,7 @@ class Usage:
     @cached_property
     def vectors(self) -> frozenset[Sym]:
         """The letters that are bold or transposed, follow a matrix, or are added or equated to a column."""
-        found: list[Expr] = [x for x in self.symbols if x.shape == BOLD]
+        found: list[Expr] = [x for x in self.symbols if x.shape == BOLD or self.is_declared(x, "vector")]
         for node in self.nodes if self.is_in_matrices else ():
             if isinstance(node, Call) and node.name in (*_TRANSPOSES, "norm", "inner"):
                 found += map(ungrouped, node.arguments)
@@ -202,8 +210,7 @@ class Usage:
         return False
 
     def is_matrix_name(self, symbol: Sym) -> bool:
-        is_summary = summary(symbol) is not None or (symbol == Sym("R") and symbol**2 in self.nodes)
-        return bool(_MATRIX_NAME.fullmatch(symbol.name)) and not stem(symbol).indices and not is_summary
+        return _is_matrix_name(symbol) and not (symbol == Sym("R") and symbol**2 in self.nodes)
 
     # Random variables
 
@@ -309,7 +316,7 @@ class Usage:
             return True
         if own == Sym("p"):
             return Sym("p", accent="hat") in self.stems or own in self._in_stated_moments
-        if own in self.described_statistics:
+        if own in self.described_statistics or own in self._own_entries:
             return True
         if own.name == "h" and len(own.indices) == 1:
             return own in self._in_stated_moments
@@ -331,7 +338,12 @@ class Usage:
                 x.base for x in self.nodes if isinstance(x, tree.Pow) and isinstance(x.exponent, tree.Neg)
             )
             return any(own in map(stem, symbols_in(x)) for x in inverted)
-        return own == Sym("X") and own in (stem(x) for x in self._operands if isinstance(x, Sym))
+        if own == Sym("X") and self.is_declared(own, "vector"):
+            return True
+        return own == Sym("X") and own in (
+            *self.with_moments,
+            *(stem(x) for x in self._operands if isinstance(x, Sym)),
+        )
 
     @cached_property
     def described_statistics(self) -> frozenset[Sym]:
@@ -340,6 +352,14 @@ class Usage:
         of_sample = {x for x in self.stems - defined if _is_of_sample(x) or x.accent == "bar"}
         is_described = all(x in self.with_moments and (x.accent or x.name == "b") for x in of_sample)
         return frozenset(of_sample if is_described else ())
+
+    @cached_property
+    def _own_entries(self) -> frozenset[Sym]:
+        """The x₁₂ and y₁ of matrices that are written out, in a question that has no sample."""
+        entries = {x for node in self.nodes if isinstance(node, tree.Grid) for x in symbols_in(node)}
+        has_sample = any(x.running or x.accent or x.name in ("S", "H") for x in self.stems)
+        is_of_fit = any(_is_of_sample(x) and x.name not in "yY" for x in self.stems)
+        return frozenset(() if has_sample or is_of_fit else (stem(x) for x in entries if x.name in "xXyY"))
 
     @cached_property
     def _has_only_blocks(self) -> bool:

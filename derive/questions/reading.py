@@ -154,9 +154,11 @@ class _Reading:
         letters = self._letters
         symbols = (*letters.new, *(x.symbol for x in own)) if not letters.design else ()
         columns = (x.at("i") for x in symbols if len(x.indices) == 1 and x.shape == SCALAR and not x.accent)
-        inequalities = (x for x in self._parts.subjects if set(x.relations) - {"="})
-        has_moment = any(isinstance(x, tree.MOMENTS) for item in inequalities for x in item.nodes())
-        compares_variances = has_moment and s.corrected("1", "2") in letters.scope.definitions
+        nodes = [x for item in self._parts.subjects for x in item.nodes()]
+        is_inequality = any(set(x.relations) - {"="} for x in self._parts.subjects)
+        compares_moments = is_inequality and any(isinstance(x, tree.MOMENTS) for x in nodes)
+        needs_signs = compares_moments or any(isinstance(x, tree.Call) and x.name == "Corr" for x in nodes)
+        divisors = divisors_of_two_slopes() if s.corrected("1", "2") in letters.scope.definitions else []
         definite = (self._sides[x][0] for x in self._parts.premises if x.kind == "positive definite")
         scope = letters.scope.adding(
             *(Random(x, source="instructor") for x in sorted(letters.random, key=repr)),
@@ -165,7 +167,7 @@ class _Reading:
                 for x in telescoping_sums()
                 if s.CASE_NUMBER.at() in map(Sym.at, letters.spellings)
             ),
-            *(NonNegative(x) for x in divisors_of_two_slopes() if compares_variances),
+            *(NonNegative(x) for x in divisors if needs_signs),
             *(Definite(x) for x in symbols_in(*definite)),
             *map(Meaning, dict.fromkeys(letters.of_subsets)),
             *(Meaning(s.average(x)) for x in columns),

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import permutations
 
+import numpy as np
+
 from derive.model.standard_spellings import with_indices
 from derive.questions.as_typed import Item
 from derive.questions.deleted_case import with_deleted_case
@@ -18,6 +20,9 @@ _HALF = tree.Div(tree.ONE, tree.TWO)
 
 
 def completed(parts: Parts) -> Parts:
+    for premise in parts.premises:
+        _require_a_variance(premise)
+    parts = replace(parts, premises=[y for x in _shared(parts.premises) for y in _of_components(x, parts)])
     if has_lags(parts):
         return with_lags(parts)
     if _counts_time(parts):
@@ -31,6 +36,55 @@ def completed(parts: Parts) -> Parts:
     premises = [*of_data, *parts.premises, *(x for root in letters for x in _about_root(root))]
     premises += [x for item in premises for x in _implied(item)]
     return replace(parts, lets=[x for x in parts.lets if x not in of_data], premises=premises)
+
+
+def _require_a_variance(premise: Item) -> None:
+    """Of a covariance matrix that is written out in numbers."""
+    match premise.sides:
+        case (_, Call("normal", (_, tree.Grid(rows)))) | (tree.Variance(), tree.Grid(rows)):
+            matrix = np.array([list(map(_number, row)) for row in rows])
+            if np.isnan(matrix).any() or len(rows) != len(rows[0]):
+                return
+            if (matrix != matrix.T).any() or np.linalg.eigvalsh(matrix)[0] < -1e-9:
+                raise premise.error("a covariance matrix is symmetric and has no negative eigenvalue.")
+
+
+def _number(entry: Expr) -> float:
+    if isinstance(entry, tree.Neg):
+        return -_number(entry.operand)
+    return float(entry.value) if isinstance(entry, tree.Num) else np.nan
+
+
+def _shared(premises: list[Item]) -> list[Item]:
+    """In "U, W ~ N(0, 1)" and in "a, c > 0", what is said of the last letter is said of each."""
+    found: list[Item] = []
+    for item in reversed(premises):
+        after = found[0] if found else item
+        is_listed = after.place == item.place and not item.relations and isinstance(after.sides[0], Sym)
+        if is_listed and (after.relations == ("~",) or not item.says_independent):
+            item = replace(item, sides=(*item.sides, *after.sides[1:]), relations=after.relations)
+        found.insert(0, item)
+    return found
+
+
+def _of_components(premise: Item, parts: Parts) -> list[Item]:
+    """What X ~ N(μ, Σ), with both written out, says of X₁, X₂, ..., where the question names one of them."""
+    match premise.sides:
+        case Sym() as vector, Call("normal", (tree.Grid(means), tree.Grid(rows))) if len(means) == len(rows):
+            entries = [vector.but(label=str(at + 1), shape=tree.SCALAR) for at in range(len(rows))]
+        case _:
+            return [premise]
+    if set(entries).isdisjoint(parts.nodes()) or sum(x == vector for x in parts.nodes()) > 1:
+        return [premise]
+    moments: list[tuple[Expr, Expr]] = [
+        (tree.Expectation(x), row[0]) for x, row in zip(entries, means, strict=True)
+    ]
+    moments += [
+        (tree.Variance(x) if x == y else tree.Covariance(x, y), value)
+        for at, (x, row) in enumerate(zip(entries, rows, strict=True))
+        for y, value in zip(entries[at:], row[at:], strict=False)
+    ]
+    return [Item(premise.place, sides, ("=",)) for sides in moments]
 
 
 def _with_count(parts: Parts) -> Parts:

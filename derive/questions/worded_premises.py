@@ -2,7 +2,7 @@
 
 import re
 
-KINDS = ("arbitrary", "random", "constant", "positive definite")
+KINDS = ("arbitrary", "random", "constant", "positive definite", "vector")
 """What can be said of a letter, and is no equation."""
 _INVERTIBLE = ("det({0}) != 0",)
 _MEANINGS = {
@@ -17,10 +17,11 @@ _MEANINGS = {
     "constant": ("constant",),
     "random": ("random",),
     "arbitrary": ("arbitrary",),
+    "vector": ("vector",),
 }
 _AND = r"\s*,\s*(?:and\s+)?|\s+and\s+"
 _WORD = "|".join(_MEANINGS)
-_NOUN = r"s?(?:\s+(?:matrix|matrices|vectors?|variables?|constants?))?"
+_NOUN = r"s?(?:\s+(?:matrix|matrices|variables?|constants?))?"
 _DECLARATION = re.compile(
     rf"(?P<letters>[^=<>~]+?)\s+(?:is|are)\s+(?:an?\s+)?(?P<words>(?:(?:{_WORD})(?:{_AND}|\s+)?)+?){_NOUN}\.?"
 )

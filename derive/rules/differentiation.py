@@ -1,6 +1,8 @@
 """Rules for derivatives. SymPy differentiates, one bracket at a time so that the brackets are kept."""
 
 from dataclasses import replace
+from fractions import Fraction
+from math import isqrt
 
 from derive.rules.brackets import multiplied_out
 from derive.rules.knowledge import Knowledge
@@ -151,6 +153,41 @@ def gradient_of_ratio(node: Expr, knowledge: Knowledge) -> Expr | None:
     return (bottom * slopes[0] - top * slopes[1]) / bottom**2
 
 
+@rule(Derivative, "chain rule", "differentiate, by the chain rule", is_idea=True)
+def gradient_of_function(node: Expr, knowledge: Knowledge) -> Expr | None:
+    """∂f(u)/∂θ = f′(u)·∂u/∂θ, by a vector, for each number u that is raised to a power or is in a function"""
+    found = _first(node, knowledge)
+    if not found or found[1].shape == SCALAR or shape(found[0]) != SCALAR:
+        return None
+    (body, variable), names = found, dict[Expr, Sym]()
+
+    def named(part: Expr) -> Expr:
+        if variable not in part.walk():
+            return part
+        if any(map(_is_function, part.walk())) and all(shape(x) == SCALAR for x in part.children):
+            return part.map(named)
+        return names.setdefault(part, Sym("inner", str(len(names))))
+
+    def of(term: Expr) -> Expr:
+        constant, varying = summand(term).split(lambda factor: variable in factor.walk())
+        if isinstance(total := varying.expr, tree.Sum):
+            return constant.expr * replace(total, body=of(total.body))
+        outer, slopes = named(term), []
+        for inner, name in ((u, x) for u, x in names.items() if x in outer.walk()):
+            slope = Derivative(inner, (variable,))
+            slopes.append(slope_of(outer, name) * tree.Group(gradient.rewrite(slope, knowledge) or slope))
+        return tree.substitute(tree.add(slopes), {x: tree.Group(u) for u, x in names.items()})
+
+    if not any(_is_function(x) and variable in x.walk() for x in body.walk()):
+        return None
+    slope = neat(tree.add(of(x) for x in tree.terms_of(body) if variable in x.walk()))
+    return None if Derivative(body, (variable,)) in slope.walk() else _then(node, slope)
+
+
+def _is_function(node: Expr) -> bool:
+    return isinstance(node, tree.Pow | tree.Call) and all(shape(x) == SCALAR for x in node.children)
+
+
 @rule(tree.Call, "exponential", "log and exp undo each other", is_idea=True)
 def undo_exponential(node: Expr, knowledge: Knowledge) -> Expr | None:
     match node:
@@ -188,6 +225,9 @@ def out_of_root(node: Expr, knowledge: Knowledge) -> Expr | None:
     if not (isinstance(node, tree.Call) and node.name == "sqrt"):
         return None
     (square,) = node.arguments
+    if isinstance(square, tree.Num):
+        root = Fraction(*map(isqrt, square.value.as_integer_ratio()))
+        return Summand(root).expr if root**2 == square.value else None
     term = summand(factored(square) if has_nested_fraction(square) else square)
     squares = ((base, int(power / 2)) for base, power in term.powers if abs(power) > 1)
     outside = Summand(powers=tuple(pair for pair in squares if knowledge.signs.of(pair[0])))
@@ -203,6 +243,7 @@ CALCULUS_RULES = (
     term_by_term,
     plain_derivative,
     chain_rule,
+    gradient_of_function,
     expand_criterion,
     gradient,
     gradient_of_ratio,

@@ -259,6 +259,17 @@ def multiply_grids(node: Expr, knowledge: Knowledge) -> Expr | None:
     return None
 
 
+@rule(tree.Add, "entry by entry", "add entry by entry")
+def add_grids(node: Expr, knowledge: Knowledge) -> Expr | None:
+    terms = [summand(x) for x in node.children]
+    if not all(len(x.word) == 1 and isinstance(x.word[0], tree.Grid) for x in terms):
+        return None
+    entries = zip(
+        *([x._replace(word=()).expr * entry for entry in x.word[0].children] for x in terms), strict=True
+    )
+    return terms[0].word[0].map(lambda _: simplified(tree.add(next(entries))))
+
+
 @rule(tree.Entry, "entry", "read off the entry")
 def read_entry(node: Expr, knowledge: Knowledge) -> Expr | None:
     if not isinstance(node, tree.Entry):
@@ -274,6 +285,7 @@ def read_entry(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 MATRIX_RULES = (
-    push_transpose, cancel_inverse, push_inverse, invert_grid, grid_determinant, multiply_grids, read_entry,
-    linear_trace, plain_trace, eliminate, scaled_determinant, split_determinant, plain_determinant,
+    push_transpose, cancel_inverse, push_inverse, invert_grid, grid_determinant, multiply_grids, add_grids,
+    read_entry, linear_trace, plain_trace, eliminate, scaled_determinant, split_determinant,
+    plain_determinant,
 )  # fmt: skip

@@ -46,7 +46,9 @@ def _length(expr: Expr) -> float:
 @lru_cache(maxsize=2_000)
 def polished(expr: Expr) -> Expr:
     expr = simplified(expr)
-    if not isinstance(expr, tree.Add) and not brackets(summand(expr)) and not _has_long_divisor(expr):
+    term = summand(expr)
+    scales_a_vector = len(term.word) == 1 and isinstance(term.word[0], Sym)
+    if scales_a_vector or not (isinstance(expr, tree.Add) or brackets(term) or _has_long_divisor(expr)):
         return expr
     return _with_positive_divisor(min(dict.fromkeys([expr, *forms(expr)]), key=_length))
 

@@ -14,7 +14,7 @@ from numeric.expression.tree import Derivative, Expr, Sym
 
 UNFINISHED = 100
 """Counts against an answer that has a parameter inside a sum, or to which a rule still applies."""
-_OF_THE_FIT = frozenset({s.FITS, s.RESIDUALS})
+_OF_THE_FIT = frozenset({s.FITS, s.RESIDUALS, s.ESTIMATES})
 """An answer brings these in only as a last resort."""
 
 
@@ -54,7 +54,9 @@ class Judge:
         """The answer, worked out for what the user says that the data are: x_i = i, or X′X = [...]."""
         knowledge = self._knowledge
         given = {x for x in self._own if x in (s.X.family, s.Y.family)} | {s.CASE_NUMBER.family}
-        written_out = {x for x in knowledge.facts if x.stated and isinstance(x.right, tree.Grid)}
+        written_out = {
+            x for x in knowledge.facts if (x.stated or x.is_own) and isinstance(x.right, tree.Grid)
+        }
 
         def is_open(expr: Expr) -> bool:
             reaches = map(knowledge.scope.reach, families(expr))
@@ -85,7 +87,7 @@ class Judge:
             6 * (x.family in self._own and x.shape[1] == "1") + 0.5 * (x.accent == "bar") for x in symbols
         )
         faults += 12 * (sum(isinstance(x, tree.Entry) for x in expr.walk()) + (expr == s.ESTIMATES))
-        faults += 6 * len((families(expr) & _OF_THE_FIT) - self._knowledge.scope.reach(self._quantity))
+        faults += 18 * len((families(expr) & _OF_THE_FIT) - self._knowledge.scope.reach(self._quantity))
         link = self._strategy.forced(expr)
         if isinstance(self._quantity, Derivative):
             # A derivative keeps its brackets, and so its parameters inside its sums.

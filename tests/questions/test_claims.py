@@ -82,6 +82,7 @@ def test_a_derivation_shows_its_idea(claim, options, idea):
         ("Var(b) = sigma^2*(X'X)^(-1)", {**MULTIPLE, "assume": "Var(eps) = sigma^2*V"}),
         ("E(b0) = beta0", {"assume": "E(eps_i) = delta"}),
         ("R^2 >= 0.5", {}),
+        ("E(d/dbeta1 (sum(x_i*(y_i - beta1*x_i)))) = 0", {}),
         ("Var(X_1 + X_2) = Var(X_1) + Var(X_2)", {}),
         ("Var(Xbar) = Var(X_i)", {}),
         ("E(MSTR) = sigma^2", {"model": "y ~ C(A)"}),
@@ -146,6 +147,7 @@ def test_a_result_may_be_quoted_only_if_it_is_true():
         ("X*X = X", MULTIPLE, "cannot multiply"),
         ("xbar = 1", {"assume": ["xbar = 0", "sum(x_i) = 1"]}, "contradict"),
         ("b1 = (", {}, "Cannot read"),
+        ("Var(v) = 1", {"assume": "Var(v) = [[1, 2], [2, 1]]"}, "negative eigenvalue"),
     ],
 )
 def test_an_unclear_question_is_refused(claim, options, message):

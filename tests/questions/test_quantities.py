@@ -55,6 +55,9 @@ def test_a_value_agrees_with_numpy(quantity, options, value):
         ("Var(b0 + b1*x_h)", {}, "sigma^2*(1/n + (x_h - xbar)^2/Sxx)"),
         ("Var(b)", {"model": "y ~ x1 + x2"}, "sigma^2*(X'*X)^(-1)"),
         ("Var(a*U + c)", {}, "a^2*Var(U)"),
+        ("Var(U - W)", {"assume": "U, W ~ N(0, 2) iid"}, "4"),
+        ("Var(X_1 + X_2)", {"assume": "X ~ N((1, 2)', [[2, 1], [1, 3]])"}, "7"),
+        ("E(d/dbeta1 (sum(x_i*(y_i - beta1*x_i))))", {}, "-sum(x_i^2)"),
     ],
 )
 def test_the_text_is_a_textbooks_form_and_reads_back(quantity, options, text):

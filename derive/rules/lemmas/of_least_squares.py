@@ -129,7 +129,7 @@ def of_estimates(model: Model) -> Iterator[Known]:
         yield lemma(slopes[0], weighted, "the slope is linear in the responses")
     for b, (u, v) in zip(slopes, (xs, xs[::-1]), strict=True) if len(xs) == 2 else ():
         weighted = total((sums[v, v] * centred(u) - sums[u, v] * centred(v)) * y) / determinant
-        yield lemma(b, weighted, text("{} is linear in the responses", b))
+        yield lemma(b, weighted, text("{} is linear in the responses", b), beside=slopes[0])
 
 
 def of_sums_of_squares(model: Model) -> Iterator[Known]:

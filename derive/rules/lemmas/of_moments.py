@@ -9,7 +9,7 @@ from derive.model.meanings import XTX_INVERSE, at_new_case
 from derive.model.model import Model
 from derive.rules.knowledge import Known, lemma
 from derive.rules.lemmas.of_columns import averaged, centred, total
-from derive.rules.lemmas.of_least_squares import predictors
+from derive.rules.lemmas.of_least_squares import corrected_sums, predictors
 from derive.rules.summands import simplified
 from derive.scope.facts import Moment
 from derive.scope.scope import Scope
@@ -106,6 +106,15 @@ def of_estimators(scope: Scope, model: Model, is_written_whole: bool) -> Iterato
                 sigma2 * (1 / s.N + at_new_case(centred(x)) ** 2 / s.S_XX),
                 "the variance of a fitted mean",
             ),
+        ]
+    elif len(xs) == 2:
+        sums, (first, second) = corrected_sums(model), (x.estimate for x in model.slopes)
+        (u, v), of_slope = xs, "the variance of a slope"
+        determinant = sums[u, u] * sums[v, v] - sums[u, v] ** 2
+        found += [
+            (Variance(first), sigma2 * sums[v, v] / determinant, of_slope),
+            (Variance(second), sigma2 * sums[u, u] / determinant, of_slope),
+            (Covariance(first, second), -(sigma2 * sums[u, v] / determinant), "the covariance of the slopes"),
         ]
     elif model.p == 1 and model.slopes:
         found.append(
