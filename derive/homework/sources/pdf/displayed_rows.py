@@ -27,8 +27,12 @@ class DisplayedRow:
         )
 
     @property
-    def is_reason(self) -> bool:
-        return _starts_with_words(self.items)
+    def may_go_on(self) -> bool:
+        """Whether the page leaves it open if this is the rest of the side above."""
+        first = self.items[0].atom.text
+        if states(self.items):
+            return first == "−"
+        return first not in OPERATORS and not _starts_with_words(self.items)
 
     @property
     def text(self) -> str:

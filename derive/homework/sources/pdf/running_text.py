@@ -19,7 +19,6 @@ from derive.homework.sources.pdf.spacing import (
     is_english,
     is_word,
     open_brackets,
-    states,
 )
 from derive.homework.sources.pdf.stretches import Stretch, may_join, stretches, words
 from derive.homework.sources.pdf.text_block import Parting, TextBlock
@@ -115,9 +114,8 @@ class _Reader:
 
     def _displayed(self, line: Line) -> None:
         row = displayed_row(without_leading_tag(line.items, 0.3), self._display)
-        # A row with no relation or sign to start from may or may not be the rest of the side above.
-        self._doubt(not states(row.items) and row.items[0].atom.text not in OPERATORS and not row.is_reason)
-        # Nor does the page say what a first row that starts with a relation goes on from.
+        self._doubt(row.may_go_on)
+        # The page does not say what a first row that starts with a relation goes on from.
         is_headless = not self._display and row.items[0].atom is row.relation
         if row.goes_on:
             self._maths.append((r" \\ ", self._maths[-1][1]))

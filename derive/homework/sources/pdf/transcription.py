@@ -9,31 +9,10 @@ from derive.homework.places import DOUBT, UNKNOWN
 from derive.homework.sources.pdf.accent_reach import reach_of
 from derive.homework.sources.pdf.baselines import Item, Row
 from derive.homework.sources.pdf.composite_signs import ACCENTS
-from derive.homework.sources.pdf.sheet import (
-    ARROWS,
-    BARS,
-    BIG_OPERATORS,
-    BINARY,
-    CLOSING,
-    OPENING,
-    RELATIONS,
-    Atom,
-    fused,
-)
-from derive.homework.sources.pdf.spacing import (
-    OPERATORS,
-    WIDE_SPACE,
-    WORD_SPACE,
-    gap,
-    is_english,
-    is_word,
-    open_brackets,
-    states,
-    text_at,
-    touches,
-)
+from derive.homework.sources.pdf.gaps import is_close_call, space_before
+from derive.homework.sources.pdf.sheet import BINARY, CLOSING, OPENING, RELATIONS, Atom, fused
+from derive.homework.sources.pdf.spacing import WIDE_SPACE, gap, is_english, is_word, states, text_at, touches
 from derive.syntax.token_spellings import FUNCTIONS, GREEK, WORDS
-from derive.syntax.words import GRAMMAR
 
 _COMMANDS = r"""
     ∑ \sum  Σ \Sigma  ∏ \prod  Π \Pi  ∫ \int  ⋃ \bigcup  ⋂ \bigcap  √ \sqrt  ∂ \partial  ∇ \nabla  ∞ \infty
@@ -43,11 +22,6 @@ _COMMANDS = r"""
     ± \pm
 """
 _SPELLINGS = dict(re.findall(r"(\S) (\S+)", _COMMANDS)) | {x: f"\\{name}" for x, name in GREEK.items()}
-_ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_STOPS = frozenset(",;:.")
-_THICK_SPACE, _COLUMN_SPACE = 0.26, 1.5
-_WITH_LIMITS = (r"\sum", r"\prod", r"\int", r"\mathrm", "arg", *BIG_OPERATORS)
-_LINKS = OPERATORS | ARROWS | BARS | _STOPS
 _THOUSANDS = re.compile(r"(?<![\d.])(?<!\d, )[1-9]\d{0,2}(, \d{3})+(?!\d|, -?\d)")
 _IN_ARGUMENTS = re.compile(r"[A-Za-z] ?[(\[][^()\[\]]*$")
 _RESPELLINGS = [
@@ -69,7 +43,7 @@ def latex(items: Sequence[Item], aligned: Atom | None = None) -> str:
     items = _with_bracketed(_with_accents(list(items)))
     written = ""
     for at, text in _phrases(items):
-        written += DOUBT * _is_close_call(items, at) + (_space(items, at, written, text) if at else "")
+        written += DOUBT * is_close_call(items, at) + (space_before(items, at, written, text) if at else "")
         written += "&" * (items[at].atom is aligned) + text
     if len(items) > 2:
         for pattern, usual in _RESPELLINGS:
@@ -81,7 +55,8 @@ def spelling(atom: Atom) -> str:
     if atom.face == "code":
         return rf"\mathtt{{{''.join(x if x.isalnum() else _SPELLINGS.get(x, x) for x in atom.text)}}}"
     text = _SPELLINGS.get(atom.text, atom.text)
-    if is_english(atom) or text in FUNCTIONS or text in WORDS:
+    is_product = atom.is_bold and len(text) == 2  # Bold Av is no average.
+    if is_english(atom) or text in FUNCTIONS or (text in WORDS and not is_product):
         return rf"\mathrm{{{text}}}"
     return rf"\mathbf{{{text}}}" if atom.is_bold and (atom.text.isalpha() or text in ("0", "1")) else text
 
@@ -153,82 +128,6 @@ def _script(host: Item, script: Row) -> str:
     return latex(script.items)
 
 
-def _is_close_call(items: list[Item], at: int) -> bool:
-    """Whether the item fits its row badly, or a space parts it from the operand before it.
-
-    That may be a product, or else the formula has ended and a unit, a label or another formula follows.
-    """
-    if not at or items[at].is_astray:
-        return at > 0
-    a, b, ems = items[at - 1].atom, items[at].atom, gap(items[at - 1], items[at])
-    if a.text == "0" and text_at(items, at - 2) == "=" and (b.text.isalpha() or b.text.startswith("\\")):
-        return True  # Nobody multiplies by zero: two equations were run together.
-    if _starts_column(items, at):
-        return True
-    # TeX puts thin spaces of its own around a function, a sum or tall brackets.
-    thin = sum(
-        x.text in FUNCTIONS or (x.axis is not None and not x.text.startswith(r"\frac")) for x in (a, b)
-    )
-    if ems < _THICK_SPACE + 0.17 * thin:
-        return False
-    is_reason = is_english(a) or (is_english(b) and text_at(items, at + 1) not in OPERATORS)
-    is_linked = not _LINKS.isdisjoint((a.text, b.text)) or a.text.startswith(_WITH_LIMITS)
-    is_set_off = ems > WIDE_SPACE and (states(items[at:]) or any(is_english(x.atom) for x in items[at:]))
-    return not (is_reason or is_linked or is_set_off or open_brackets(items[:at]) > 0)
-
-
-def _space(items: list[Item], at: int, written: str, text: str) -> str:
-    """What stands between the LaTeX so far and `text`, which is that of the item at `at`."""
-    ems, a, b = gap(items[at - 1], items[at]), text_at(items, at - 1), text_at(items, at)
-    if (
-        ems > WIDE_SPACE
-        and a == "="
-        and at > 1
-        and gap(items[at - 2], items[at - 1]) < 0.5
-        and states(items[at:])
-    ):
-        return r"; \quad "  # The equation was left blank, and the next cell holds another.
-    if _starts_column(items, at):
-        return " && "
-    if ems > WIDE_SPACE and a not in OPERATORS:
-        if _parts_cells(items, at):
-            return f"{UNKNOWN if _may_be_product(items, at) else ';'} \\quad "
-        if b not in RELATIONS or ems > 2:
-            return r" \quad "
-    if a.isdecimal() and b.isdecimal() and len(b) == 3 and ems < 0.3:
-        return r"\,"
-    is_parted = ems > (WORD_SPACE if a.isalpha() and b.isalpha() else 0.13) and ":" not in (a, b)
-    is_parted |= text[:1].isalpha() and (a in FUNCTIONS or bool(_ENDS_IN_COMMAND.search(written[-20:])))
-    return " " * is_parted
-
-
-def _starts_column(items: list[Item], at: int) -> bool:
-    """Whether a relation stands far from the step before it, and so goes on with a chain beside that one."""
-    is_apart = text_at(items, at) in RELATIONS and gap(items[at - 1], items[at]) > _COLUMN_SPACE
-    return is_apart and states(items[:at]) and text_at(items, at) not in "<>"
-
-
-def _parts_cells(items: list[Item], at: int) -> bool:
-    """Whether a wide gap stands between two operands. That is no product, but the cells of a table."""
-    before, after = text_at(items, at - 1), items[at].atom
-    is_linked = before in ARROWS or before in _STOPS or before in GRAMMAR or before.startswith(("∑", r"\sum"))
-    if is_linked or open_brackets(items[:at]) > 0:
-        return False
-    if after.text in ("−", "<", ">"):
-        # The sign of a negative number or of a small p-value is closer to its own cell.
-        return at + 1 < len(items) and gap(items[at], items[at + 1]) < (0.1 if after.text == "−" else 0.4)
-    return not (is_english(after) or after.text in OPENING | OPERATORS | ARROWS | _STOPS)
-
-
-def _may_be_product(items: list[Item], at: int) -> bool:
-    """Whether the only wide gap of a row parts an equation from symbols that may be its last factor."""
-    first, rest = items[at].atom, items[at:]
-    is_factor = first.face == "maths" and (first.text.isalpha() or first.text.startswith("\\"))
-    is_only_gap = sum(gap(*pair) > WIDE_SPACE for pair in pairwise(items)) == 1
-    is_bare = not states(rest) and not any(is_english(x.atom) for x in rest)
-    return is_factor and is_only_gap and is_bare and states(items[:at])
-
-
 def _with_bracketed(items: list[Item]) -> list[Item]:
     """Fuses the row vectors and the binomial coefficients that stand in brackets of ordinary height."""
     done: list[Item] = []
@@ -270,13 +169,13 @@ def _with_accents(items: list[Item]) -> list[Item]:
     """Each accent, from the lowest, makes one atom of what it covers."""
     for accent in [x for item in items for x in item.atom.accents]:
         at = next(at for at, item in enumerate(items) if accent in item.atom.accents)
-        start, end, has_scripts, is_close_call = reach_of(items, at, accent)
+        start, end, has_scripts, is_unsure = reach_of(items, at, accent)
         covered, last = items[start:end], items[end - 1]
         inside = [replace(x, atom=replace(x.atom, accents=())) for x in covered]
         if not has_scripts:
             inside[-1] = Item(inside[-1].atom, last.right)
         whole = _accented(inside, accent)
-        whole.text += DOUBT * is_close_call
+        whole.text += DOUBT * is_unsure
         whole.accents = tuple(x for item in covered for x in item.atom.accents if x is not accent)
         items[start:end] = [Item(whole, last.right) if has_scripts else replace(last, atom=whole)]
     return items

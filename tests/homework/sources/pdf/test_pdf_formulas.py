@@ -29,7 +29,7 @@ FORMULAS = {
     ),
 }
 ONLY_IN_LATEX = [
-    r"p = e^{\mathbf{w}^T \mathbf{x}}",
+    r"\mathbf{Av} = e^{\mathbf{w}^T \mathbf{x}}",
     r"f = e^{-\dfrac{(x - \mu)^2}{2\sigma^2}}",
     r"\hat{\overline{Y}} = \log\left(e^{-\frac{(x_i - \mu_{ji})^2}{2\sigma_{ji}^2}}\right)",
     r"a := (a_0, \ldots, a_p)",

@@ -46,6 +46,7 @@ CLOSE_CALLS = [
     r"So $2 + 3 = 5$ $\frac{1}{2}$ of the time.",
     r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
     r"\begin{gather*} 6 \cdot 4 = (1 + 2) \\ (3 + 1 + 1 + 3) \end{gather*}",
+    r"\begin{align*} 1 + 1 + 1 = 1 + 1 + 1 + 0 + 0 \\ -1 = -1 \end{align*}",
 ]
 
 
@@ -55,7 +56,7 @@ def test_a_close_call_accuses_nobody_and_a_plain_slip_after_it_is_still_wrong(tm
         for at, x in enumerate(CLOSE_CALLS, 1)
     )
     steps = checked(by_pdflatex(source, tmp_path), tmp_path).steps
-    for problem in "1234":
+    for problem in "12345":
         *close, plain = (step.verdict for step in steps if step.problem == problem)
         assert ("doubtful" in close, "wrong" in close, plain) == (True, False, "wrong"), problem
 
