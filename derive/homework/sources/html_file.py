@@ -2,16 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from html.parser import HTMLParser
 
-from derive.homework.sources.markdown_file import MAX_FILE_BYTES, read_cells
+from derive.homework.sources.html_tree import Element, parsed
+from derive.homework.sources.markdown_file import read_pieces
+from derive.homework.sources.markers import lettered
 from derive.homework.sources.mathml_source import latex_of
 from derive.syntax.passages import Section
-from numeric.errors import InputError
 
-_MOST_DEPTH = 150
-_VOID = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr"}
 _BLOCKS = {"p", "div", "section", "blockquote", "table", "ul", "ol", "dl", "dt", "dd", "hr", "details"}
 _HIDDEN = {"head", "style", "script", "pre", "code", "nav", "svg", "button", "textarea", "figcaption", "del"}
 _HIDDEN_CLASS = re.compile(
@@ -21,65 +18,20 @@ _HIDDEN_CLASS = re.compile(
 """Copies of a formula for display, a page's own furniture, and what code prints."""
 _DRAWN_FORMULA = re.compile(r"codecogs|[?&](latex|math|tex)=|/latex|/equation")
 _MARKUP = re.compile(r"[`#<]")
-
-
-@dataclass
-class Element:
-    tag: str
-    line: int
-    attributes: dict[str, str] = field(default_factory=dict)
-    children: list["Element"] = field(default_factory=list)
-    text: str = ""
-    """Only an element with no tag has any."""
-
-    @property
-    def content(self) -> str:
-        return self.text + "".join(child.content for child in self.children)
-
-
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.open = [Element("page", 1)]
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        is_sibling = tag == self.open[-1].tag and tag in ("p", "li", "td", "th", "tr")
-        if is_sibling or (tag == "body" and self.open[-1].tag == "head"):
-            self.open.pop()
-        element = Element(tag.rpartition(":")[2], self.getpos()[0], {name: x or "" for name, x in attrs})
-        self.open[-1].children.append(element)
-        if tag not in _VOID and len(self.open) < _MOST_DEPTH:
-            self.open.append(element)
-
-    def handle_endtag(self, tag: str) -> None:
-        tags = [element.tag for element in self.open]
-        if (name := tag.rpartition(":")[2]) in tags[1:]:
-            del self.open[len(tags) - 1 - tags[::-1].index(name) :]
-
-    def handle_data(self, data: str) -> None:
-        self.open[-1].children.append(Element("", self.getpos()[0], text=data))
-
-
-def read(text: str) -> list[Section]:
-    page = _Page()
-    page.feed(text.replace("<![", "<!-"))  # The parser raises on a marked section that it does not know.
-    page.close()
-    pieces, lines = [], list[int]()
-    for piece, line, is_as_typed in _markdown(page.open[0]):
-        pieces.append(piece)
-        for at, row in enumerate(piece.split("\n")):
-            lines += [line + at * is_as_typed] * (len(row) + 1)
-        lines.pop()
-        if len(lines) > MAX_FILE_BYTES:
-            raise InputError(f"The web page's text is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-    return read_cells([("".join(pieces), [*lines, lines[-1]])] if lines else [])
-
-
-Piece = tuple[str, int, bool]
+_Run = tuple[str, int, bool]
 """Markdown, the line that it starts on, and whether its line ends are those of the file."""
 
 
-def _markdown(element: Element, in_maths: bool = False) -> Iterator[Piece]:
+def read(text: str) -> list[Section]:
+    pieces = [
+        (row, line + at * is_as_typed)
+        for run, line, is_as_typed in _markdown(parsed(text))
+        for at, row in enumerate(re.split("(?<=\n)", run))
+    ]
+    return read_pieces([pieces], "web page")
+
+
+def _markdown(element: Element, in_maths: bool = False) -> Iterator[_Run]:
     tag, classes = element.tag, element.attributes.get("class", "")
     if not tag:
         # Indented lines would be taken for code.
@@ -111,7 +63,7 @@ def _is_one_line(element: Element) -> bool:
     return element.tag == "tr" or bool(re.fullmatch("h[1-6]", element.tag))
 
 
-def _on_one_line(pieces: Iterator[Piece]) -> Iterator[Piece]:
+def _on_one_line(pieces: Iterator[_Run]) -> Iterator[_Run]:
     return ((piece.replace("\n", " "), line, False) for piece, line, _ in pieces)
 
 
@@ -142,9 +94,7 @@ def _item_label(items: Element, number: int) -> str:
     style = items.attributes.get("type", "") + items.attributes.get("style", "")
     if items.tag != "ol":
         return "-"
-    return (
-        f"({chr(97 + (number - 1) % 26)})" if re.search("^[aAiI]|alpha|roman|latin", style) else f"{number}."
-    )
+    return lettered(number) if re.search("^[aAiI]|alpha|roman|latin", style) else f"{number}."
 
 
 def _formula(element: Element) -> str:

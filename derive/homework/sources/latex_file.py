@@ -8,7 +8,7 @@ from derive.homework.sources.delimited_maths import character_lines
 from derive.homework.sources.displays import CLOSERS, read_formula
 from derive.homework.sources.latex_prose import BOLD, GROUP_END, Prose
 from derive.homework.sources.macros import MacroStream
-from derive.homework.sources.markers import Marker, find_marker
+from derive.homework.sources.markers import Marker, find_marker, lettered
 from derive.homework.sources.outline import Outline
 from derive.homework.sources.tex_stream import Fault, Word, spell
 from derive.syntax import tex
@@ -199,7 +199,7 @@ class _Document:
         elif current.numbered:
             current.count += 1
             if current.lettered or nested:
-                self._part(f"({chr(ord('a') + (current.count - 1) % 26)})")
+                self._part(lettered(current.count))
             else:
                 self._mark(Marker(str(current.count), str(current.count)))
 

@@ -14,6 +14,7 @@ from derive.homework.sources.macros import DEFINERS
 from derive.homework.sources.outline import Words
 from derive.syntax import tex
 from derive.syntax.passages import Section
+from numeric.errors import InputError
 
 MAX_FILE_BYTES = 2_000_000
 # Lists and quotes are left to the reader of labels, since students seldom indent them as CommonMark asks.
@@ -44,14 +45,24 @@ _ESCAPED_DELIMITERS = re.compile(
 _DRAWN_FORMULA = re.compile(r"!\[(.+)\]\([^()]*(?:codecogs|[?&](?:latex|math|tex)=)", re.DOTALL)
 _PRODUCT = re.compile(r".[\w)`]\*[\w(`]|[\d)`$] \* [-\w(`$]|\w \* [-\w(`]|.[\d)]\*\$|.\$\*[\d(]")
 _CODE = re.compile(r"<-|~|^\{?r\}? |[\"$]")
+Piece = tuple[str, int]
+"""Markdown, and the line of the student's file that it stands for."""
 
 
 def read(text: str) -> list[Section]:
-    return read_cells([(text, character_lines(text))])
+    return _read_cells([(text, character_lines(text))])
 
 
-def read_cells(cells: Sequence[tuple[str, list[int]]]) -> list[Section]:
-    """Reads pieces of Markdown, each with the line of its every character, as one document."""
+def read_pieces(cells: Sequence[Sequence[Piece]], holder: str) -> list[Section]:
+    """For the formats that are turned into Markdown. No formula or code block runs on past its cell."""
+    if sum(len(text) for cell in cells for text, _ in cell) > MAX_FILE_BYTES:
+        raise InputError(f"The {holder}'s text is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
+    joined = (("".join(text for text, _ in x), [line for text, line in x for _ in text]) for x in cells)
+    return _read_cells([(text, [*lines, lines[-1]]) for text, lines in joined if text])
+
+
+def _read_cells(cells: Sequence[tuple[str, list[int]]]) -> list[Section]:
+    """Each comes with the line of its every character. With no marked maths, it is read as plain text."""
     sections = _Markdown("prose").read(cells)
     if any(passage.kind == "maths" for section in sections for passage in section.passages):
         return sections

@@ -69,6 +69,11 @@ def find_marker(line: str, setting: Setting) -> Marker | None:
     return None
 
 
+def lettered(number: int) -> str:
+    """The label of a list's item that is counted in letters or Roman numerals."""
+    return f"({chr(ord('a') + (number - 1) % 26)})"
+
+
 def _is_signed(label: str, rest: str) -> bool:
     """Tells "(a) -2x = 0", "2. **Bold**" and "Step 2: = 4" from "(1) - 2 = -1"."""
     if len(label) > 5 or rest.lstrip().startswith("**"):

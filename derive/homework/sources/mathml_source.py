@@ -1,8 +1,9 @@
 """MathML as LaTeX."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Protocol
+from collections.abc import Sequence
+
+from derive.homework.sources.html_tree import Element
 
 _ACCENTS = dict.fromkeys("^ˆ\u0302", "hat") | dict.fromkeys("¯‾―_\u0304\u0305", "bar")
 _ACCENTS |= dict.fromkeys("~˜\u0303", "tilde") | dict.fromkeys("→\u20d7", "vec") | {"⏞": "overbrace"}
@@ -14,18 +15,7 @@ _FORMS = {
 }  # fmt: skip
 
 
-class Node(Protocol):
-    @property
-    def tag(self) -> str: ...
-    @property
-    def attributes(self) -> Mapping[str, str]: ...
-    @property
-    def children(self) -> Sequence["Node"]: ...
-    @property
-    def content(self) -> str: ...
-
-
-def latex_of(node: Node) -> str:
+def latex_of(node: Element) -> str:
     """The author's own LaTeX, where the page keeps it."""
     tag, inner = node.tag, [child for child in node.children if child.tag]
     if typed := node.attributes.get("alttext"):
@@ -57,14 +47,14 @@ def latex_of(node: Node) -> str:
     return "" if tag == "mphantom" else " ".join(parts)
 
 
-def _over_or_under(tag: str, inner: Sequence[Node], parts: list[str]) -> str:
+def _over_or_under(tag: str, inner: Sequence[Element], parts: list[str]) -> str:
     if tag == "mover" and (accent := _ACCENTS.get(inner[1].content.strip())):
         return rf"\{accent}{{{parts[0]}}}"
     is_remark = inner[0].content.strip() in ("=", "∼") or "⏟" in inner[0].content + inner[1].content
     return parts[0] if is_remark else ""
 
 
-def _leaf(node: Node) -> str:
+def _leaf(node: Element) -> str:
     text = "".join(_SIGNS.get(character, character) for character in node.content)
     if node.tag == "mtext":
         return rf"\text{{{text}}}"

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from derive.homework.sources.markdown_file import MAX_FILE_BYTES, read_cells
+from derive.homework.sources.markdown_file import Piece, read_pieces
 from derive.syntax.passages import Section
 from numeric.errors import InputError
 
@@ -14,19 +14,10 @@ _KEY_END = re.compile(r"\s*:")
 
 
 def read(text: str) -> list[Section]:
-    cells = []
-    length = 0
-    for pieces in _markdown_sources(text):
-        length += sum(len(words) for _, words in pieces)
-        if length > MAX_FILE_BYTES:
-            raise InputError(f"The notebook's text is larger than the limit of {MAX_FILE_BYTES // 10**6} MB.")
-        lines = [line for line, words in pieces for _ in words]
-        if lines:
-            cells.append(("".join(words for _, words in pieces), [*lines, lines[-1]]))
-    return read_cells(cells)
+    return read_pieces(list(_markdown_sources(text)), "notebook")
 
 
-def _markdown_sources(text: str) -> Iterator[list[tuple[int, str]]]:
+def _markdown_sources(text: str) -> Iterator[list[Piece]]:
     """The strings of each Markdown cell's source, with their lines in the file."""
     try:
         json.loads(text)
@@ -45,7 +36,7 @@ def _markdown_sources(text: str) -> Iterator[list[tuple[int, str]]]:
             if not all(isinstance(string, str) for string in strings):
                 raise _damaged("A cell of the notebook holds no text")
             pieces = (string.partition(":") for string in strings)
-            yield [(int(line), _LINE_END.sub("\n", words)) for line, _, words in pieces]
+            yield [(_LINE_END.sub("\n", words), int(line)) for line, _, words in pieces]
 
 
 def _damaged(how: str) -> InputError:

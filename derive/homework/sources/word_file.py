@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Any, NamedTuple
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from derive.homework.sources.markdown_file import MAX_FILE_BYTES, read_cells
+from derive.homework.sources.markdown_file import Piece, read_pieces
+from derive.homework.sources.markers import lettered
 from derive.render.programs import pandoc
 from derive.syntax.passages import Section
 from numeric.errors import InputError
@@ -37,18 +38,14 @@ def read(data: bytes) -> list[Section]:
         paragraphs = list(_paragraphs(json.loads(tree)["blocks"]))
     except RecursionError:
         raise InputError(_DAMAGED) from None
-    text, lines = "", list[int]()
+    pieces: list[Piece] = []
     for is_step, run in groupby(enumerate(paragraphs, 1), lambda numbered: numbered[1].is_step):
-        pieces = [(number, x.markdown + ("\n" if is_step else "\n\n")) for number, x in run]
+        own = [(x.markdown + ("\n" if is_step else "\n\n"), number) for number, x in run]
         if is_step:
-            rows = [(number, "\\\\ " * (at > 0) + row) for at, (number, row) in enumerate(pieces)]
-            pieces = [(rows[0][0], "$$\\begin{aligned}\n"), *rows, (rows[-1][0], "\\end{aligned}$$\n\n")]
-        for number, piece in pieces:
-            text += piece
-            lines += [number] * len(piece)
-            if len(text) > MAX_FILE_BYTES:
-                raise InputError(f"The Word file's text is over the limit of {MAX_FILE_BYTES // 10**6} MB.")
-    return read_cells([(text, [*lines, lines[-1]])] if lines else [])
+            rows = [("\\\\ " * (at > 0) + row, number) for at, (row, number) in enumerate(own)]
+            own = [("$$\\begin{aligned}\n", rows[0][1]), *rows, ("\\end{aligned}$$\n\n", rows[-1][1])]
+        pieces += own
+    return read_pieces([pieces], "Word file")
 
 
 def _without_media(data: bytes) -> bytes:
@@ -94,7 +91,7 @@ def _paragraphs(blocks: list[Any]) -> Iterator[_Paragraph]:
             case "OrderedList":
                 (start, style, _), items = content
                 for number, item in enumerate(items, start):
-                    label = f"{number}." if style["t"] == "Decimal" else f"({chr(97 + (number - 1) % 26)})"
+                    label = f"{number}." if style["t"] == "Decimal" else lettered(number)
                     for at, x in enumerate(_paragraphs(item)):
                         yield x if at or x.is_step else _Paragraph(f"{label} {x.markdown}")
             case "Table":
