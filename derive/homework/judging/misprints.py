@@ -15,8 +15,8 @@ from derive.syntax.tokens import Token
 from numeric.expression.tree import Sym
 
 _LOST = "Part of this formula could not be made out on the page."
-_MISREAD = "{} It may have been misread from the page."
-_RESTS = "{} It may rest on line {}, which may have been misread."
+_MISREAD = "It is false as it was read, but the page can be read in another way."
+_RESTS = "It is false as it was read, but it may rest on line {}, which may have been misread."
 _TRUE = ("proved", "holds", "definition")
 
 
@@ -38,8 +38,10 @@ def with_misprints_excused(
         ]
         if step.verdict in ("wrong", "carried") and (is_doubtful or grounds):
             doubted_lines.add(step.line)
-            message = text(_MISREAD, step.message) if is_doubtful else text(_RESTS, step.message, grounds[0])
-            step = replace(step, verdict="doubtful", message=message, undoes_slip=False)
+            message = text(_MISREAD) if is_doubtful else text(_RESTS, grounds[0])
+            step = JudgedStep(
+                step.line, "doubtful", step.source, step.statement, message, step.counterexample
+            )
         elif any(UNKNOWN in part for part in step.message if isinstance(part, str)):
             step = replace(step, message=(_LOST,))
         if finding.says and (is_doubtful or grounds) and (head := head_of(link.sides[0])):
