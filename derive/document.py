@@ -16,7 +16,7 @@ class Record:
     def but(self, **changes: Any) -> Self:
         """As `dataclasses.replace`, which takes five times as long."""
         changed = object.__new__(type(self))
-        changed.__dict__.update(self.__dict__, **changes)
+        object.__setattr__(changed, "__dict__", self.__dict__ | changes)
         return changed
 
 
@@ -109,7 +109,7 @@ class Heading(Record):
 
 
 @dataclass(frozen=True)
-class Paragraph:
+class Paragraph(Record):
     text: Text
     quiet: bool = False
     """Small print, such as the closing line on what was checked."""

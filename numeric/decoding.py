@@ -1,10 +1,13 @@
 """Bytes to text, for every file that a user hands in."""
 
+import string
 from pathlib import Path
 
 from numeric.errors import InputError
 
 _MOST_TYPED_BYTES = 1_000_000
+_PLAIN = string.printable.encode()
+"""A file of these alone needs no guess at its encoding."""
 
 
 def read_typed(path: Path, what: str) -> str:
@@ -23,6 +26,8 @@ def read_typed(path: Path, what: str) -> str:
 
 def decode(data: bytes) -> str | None:
     """The text with "\\n" for every line end, or None when the bytes are not text."""
+    if not data.translate(None, _PLAIN):
+        return tidy(data.decode())
     from charset_normalizer import from_bytes
 
     matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0)

@@ -1,6 +1,7 @@
 """A solution's lines, gathered back into the chains that they were written as."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from derive.document import Step
 from derive.model.isolating import leaves
@@ -29,6 +30,7 @@ class StepChain:
         return symbolic[-1] if len(symbolic) > 1 or leaves(symbolic[-1]) != symbolic[-1:] else None
 
 
+@lru_cache(maxsize=4_000)
 def _has_symbol(expr: Expr) -> bool:
     return isinstance(expr, Sym) or any(map(_has_symbol, expr.children))
 

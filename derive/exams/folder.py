@@ -60,13 +60,14 @@ class Folder:
     def add(self, name: str, content: str | bytes) -> None:
         data = content.encode() if isinstance(content, str) else content
         self.written[name] = digest(data)
-        target, known = self.path / name, self._earlier.digests
+        target, known = os.path.join(self.path, name), self._earlier.digests
         if os.path.lexists(target) and digest_of_file(target) not in (self.written[name], known.get(name)):
             cause = (
                 "has been edited since it was written" if name in known else "was not written by derive exam"
             )
-            raise InputError(f"'{target}' {cause}, so it is not overwritten. {_ADVICE}")
-        _with_parent(self._new / name).write_bytes(data)
+            raise InputError(f"'{Path(target)}' {cause}, so it is not overwritten. {_ADVICE}")
+        with open(_with_parent(self._new, name), "wb") as file:
+            file.write(data)
 
     def identify_version(self, content: str) -> None:
         """Record what the next version is made from, in any format.
@@ -84,7 +85,7 @@ class Folder:
         # The manifest arrives last, so while it is in `new` the swap is unfinished.
         arriving = [*self.written, MANIFEST]
         for name in (*stale, *arriving):
-            if os.path.lexists(self.path / name):
+            if os.path.lexists(os.path.join(self.path, name)):
                 _move(name, self.path, self._old)
         for name in arriving:
             _move(name, self._new, self.path)
@@ -180,11 +181,12 @@ def _undo(stage: Path) -> None:
 
 
 def _move(name: str, source: Path, target: Path) -> None:
-    (source / name).replace(_with_parent(target / name))
+    os.replace(os.path.join(source, name), _with_parent(target, name))
 
 
-def _with_parent(path: Path) -> Path:
-    if not os.path.isdir(parent := os.path.dirname(path)):
+def _with_parent(folder: Path, name: str) -> str:
+    """As text, since a `Path` costs more than the system call that it is for."""
+    if not os.path.isdir(parent := os.path.dirname(path := os.path.join(folder, name))):
         os.makedirs(parent)
     return path
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -44,7 +43,7 @@ def _sections(blocks: Sequence[Block]) -> list[_Section]:
     found: list[_Section] = []
     for block in blocks:
         if isinstance(block, Heading):
-            found.append(_Section(replace(block, text=block.text[3:]), []))
+            found.append(_Section(block.but(text=block.text[3:]), []))
         elif found:
             found[-1].blocks.append(block)
     return found
@@ -61,7 +60,7 @@ def _recalled(chains: Sequence[StepChain], seen: Seen) -> Iterator[Step]:
         is_definition = len(chain.steps) == 1 and last.status == "definition"
         if chain.ends in seen and chain.members and not is_definition:
             reason = (f"from part ({seen[chain.ends]})",)
-            yield replace(last, statement=tree.equal(*chain.ends), reason=reason, continues=False)
+            yield last.but(statement=tree.equal(*chain.ends), reason=reason, continues=False)
         else:
             yield from chain.steps
 
@@ -85,10 +84,8 @@ def _sections_shown(part: SetPart, introduction: Sequence[Block]) -> list[_Secti
     stated = [block for block in for_students(opening.blocks) if isinstance(block, Paragraph)]
     if only_states and all(block in introduction for block in stated):
         return sections
-    blocks = [
-        replace(x, text=without_syntax(x.text)) if isinstance(x, Paragraph) else x for x in opening.blocks
-    ]
-    return [_Section(replace(opening.heading, is_aside=only_states), blocks), *sections]
+    blocks = [x.but(text=without_syntax(x.text)) if isinstance(x, Paragraph) else x for x in opening.blocks]
+    return [_Section(opening.heading.but(is_aside=only_states), blocks), *sections]
 
 
 def section_names(part: SetPart, introduction: Sequence[Block]) -> list[str]:
@@ -107,7 +104,7 @@ def worked(
         yield from _by_sections(part, seen, introduction, has_points and not part.choices)
     else:
         blocks = marked(part.solution, part.marks if has_points else {})
-        yield from (replace(x, level=2) if isinstance(x, Heading) else x for x in blocks)
+        yield from (x.but(level=2) if isinstance(x, Heading) else x for x in blocks)
     for chain in _chains(part.solution):
         seen.setdefault(chain.ends, part.letter)
 

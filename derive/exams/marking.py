@@ -1,7 +1,6 @@
 """Which lines of a proof or a calculation earn a part's points."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -142,9 +141,9 @@ def marked(solution: Sequence[Block], marks: Marks) -> Iterator[Block]:
     for at, block in enumerate(solution):
         if isinstance(block, Display):
             own = ((step, mark(at, line)) for line, step in enumerate(block.steps))
-            yield Display(tuple(replace(x, reason=(*x.reason, *more)) if more else x for x, more in own))
+            yield Display(tuple(x.but(reason=(*x.reason, *more)) if more else x for x, more in own))
         elif isinstance(block, Paragraph):
-            yield replace(block, text=(*block.text, *mark(at, 0)))
+            yield block.but(text=(*block.text, *mark(at, 0)))
         elif isinstance(block, Bullets) and len(block.items) == 1:
             yield Bullets(((*block.items[0], *mark(at, 0)),))
         else:

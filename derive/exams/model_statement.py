@@ -27,14 +27,14 @@ def stated(solution: Document) -> Iterator[Block]:
 def for_students(opening: Sequence[Block]) -> Iterator[Block]:
     for block in opening:
         if isinstance(block, Paragraph):
-            yield from [replace(block, text=words)] if (words := without_syntax(block.text)) else []
+            yield from [block.but(text=words)] if (words := without_syntax(block.text)) else []
         elif isinstance(block, Bullets):
             yield block
         elif isinstance(block, Table):
             yield replace(block, rows=tuple(tuple(map(_term_in_words, row)) for row in block.rows))
         elif isinstance(block, Display):
             lines = [x for x in block.steps if x.status == "definition" and x.reason != ("given",)]
-            yield from [Display(tuple(replace(x, reason=()) for x in lines))] if lines else []
+            yield from [Display(tuple(x.but(reason=()) for x in lines))] if lines else []
     pieces = (x for block in opening if isinstance(block, Paragraph) for x in block.text)
     if any(isinstance(x, Code) and re.search(r"\blog\(", x.text) for x in pieces):
         yield Paragraph(("Logarithms written log are natural.",))

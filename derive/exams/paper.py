@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
-from derive.document import Block, Paragraph, Text
+from derive.document import Block, Paragraph, Record, Text
 from derive.notation.style import Notation
 from numeric.expression.tree import Relation
 
@@ -18,7 +18,7 @@ Marks = Mapping[tuple[int, int], Fraction]
 
 
 @dataclass(frozen=True)
-class Asked:
+class Asked(Record):
     """One thing that the student must give."""
 
     key: str
@@ -51,7 +51,7 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class SetPart:
+class SetPart(Record):
     letter: str
     """Empty for a question's only part."""
     points: Fraction

@@ -117,11 +117,10 @@ class TopicSetting:
         made = SetPart("", part.points, (*before, *body, *after), solution, self._answers, asked, offered)
         if self._asking:
             marks = {} if offered else _marks(part, solution, self._asking)
-            made = replace(made, marks=marks, titles=words.titles(self._asking.keys, asked))
+            made = made.but(marks=marks, titles=words.titles(self._asking.keys, asked))
         elif part.step_points:
             marking.require_one_each(part.step_points, keys.section_names(made, introduction.blocks))
-        return replace(
-            made,
+        return made.but(
             lines=part.lines,
             usual_lines=0 if offered else _room(part, solution),
             values_prompt=values_prompt,
@@ -185,7 +184,7 @@ def _with_points(part: Part, asked: list[Asked]) -> tuple[Asked, ...]:
     for key, points in part.answer_points.items():
         own = [at for at, x in enumerate(asked) if is_within(x.key, key)]
         for at in own:
-            asked[at] = replace(asked[at], points=points / len(own))
+            asked[at] = asked[at].but(points=points / len(own))
     return tuple(asked)
 
 
@@ -242,7 +241,7 @@ def authors_part(part: AuthorsPart, stream: Stream) -> SetPart:
     made = SetPart(
         "", part.points, (*part.text, *images), solution, {"answer": part.answer}, (), offered, True
     )
-    return replace(made, lines=part.lines, usual_lines=0 if offered else 6)
+    return made.but(lines=part.lines, usual_lines=0 if offered else 6)
 
 
 def _one_line(choice: tuple[Block, ...]) -> Text:

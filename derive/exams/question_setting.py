@@ -1,7 +1,7 @@
 """One version of a question, from its solved parts: the introduction, and then each part in turn."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -85,7 +85,7 @@ class QuestionSetting:
                 else:
                     made = authors_part(part, streams(part))
                 self._require_answerable(part, made)
-            found.append(replace(made, letter=part.letter if self.question.parts[1:] else ""))
+            found.append(made.but(letter=part.letter if self.question.parts[1:] else ""))
         return tuple(found)
 
     def _require_answerable(self, part: Part, made: SetPart) -> None:

@@ -14,10 +14,11 @@ from derive.exams.question_setting import QuestionSetting
 from derive.exams.solver import PartError, PartOptions, Solver, problem_of
 from derive.exams.spec import Alternatives, ProofPart, Question, TopicPart
 from derive.exams.version_data import draw_table
-from derive.model.assignments import pairs
+from derive.model.assignments import Assignments, pairs
 from derive.model.problem import Problem
 from numeric.errors import InputError
 from numeric.probability.randomness import Stream
+from numeric.tables import Table
 
 MOST_DRAWS = 40
 
@@ -27,6 +28,17 @@ class _Variant(NamedTuple):
 
     model: str
     shared: dict[str, Any]
+    options: PartOptions
+
+
+class _Draw(NamedTuple):
+    """One attempt at a version, before its parts are solved."""
+
+    model: str
+    table: Table | None
+    csv: str | None
+    problem: Problem
+    given: Assignments | None
     options: PartOptions
 
 
@@ -42,23 +54,21 @@ class Setter:
     def __post_init__(self) -> None:
         self._solver = Solver(self.question)
         self._variant = cache(self._draw_variant)
+        self._is_random = bool(self.question.sample or self.question.simulation)
+        self._draws = MOST_DRAWS if self._is_random else 1
 
     def version(self, number: int) -> SetQuestion:
         # A variant's first version settles which figures a summary has, in whatever order versions are set.
         is_summed_up = self.question.shows_figures and "given" not in self.question.options
         for earlier in sorted({1, self._first_like(number)} - {number}) if is_summed_up else ():
             if earlier not in self._settled:
-                self.version(earlier)
+                self._settle(earlier)
         found = None
         if self._is_random and self._met_rule.get(1, True):
             with suppress(TooFewSlips):
                 found = self._first_good_draw(number, by_rule=True)
         self._met_rule[number] = found is not None
         return found or self._first_good_draw(number, by_rule=False)
-
-    @property
-    def _is_random(self) -> bool:
-        return bool(self.question.sample or self.question.simulation)
 
     def _stream(self, number: int, *purpose: str) -> Stream:
         return Stream(self.seed, f"version {number}", self.question.name, *purpose)
@@ -89,10 +99,10 @@ class Setter:
 
     def _first_good_draw(self, number: int, *, by_rule: bool) -> SetQuestion:
         errors: list[InputError] = []
-        draws = MOST_DRAWS if self._is_random else 1
+        draws = self._draws
         for attempt in range(draws):
             try:
-                return self._drawn(number, attempt, by_rule)
+                return self._set(number, self._draw(number, attempt), by_rule)
             except TooFewSlips:
                 if self._is_rule_waived(number):
                     raise
@@ -106,7 +116,13 @@ class Setter:
         place = "" if isinstance(errors[0], PartError) else f"{self.question.place}: "
         raise InputError(place + message)
 
-    def _drawn(self, number: int, attempt: int, by_rule: bool) -> SetQuestion:
+    def _settle(self, number: int) -> None:
+        for attempt in range(self._draws):
+            with suppress(InputError):
+                self._draw(number, attempt)
+                return
+
+    def _draw(self, number: int, attempt: int) -> _Draw:
         question, stream = self.question, partial(self._stream, number)
         model, shared, own_options = self._variant(number)
         csv = table = None
@@ -119,6 +135,10 @@ class Setter:
             summary = self._summary(number, problem, options)
             options |= summary.options()
             shared = shared | {"given": summary.shared}
+        return _Draw(model, table, csv, problem, shared.get("given"), options)
+
+    def _set(self, number: int, draw: _Draw, by_rule: bool) -> SetQuestion:
+        question, (model, table, csv, problem, given, options) = self.question, draw
         solved = {
             part: self._solver.solved(model, table, part, options[part] | {"ask": part.ask})
             for part in question.topic_parts
@@ -128,13 +148,13 @@ class Setter:
             for part in question.parts
             if isinstance(part, ProofPart)
         }
-        setting = QuestionSetting(question, problem, shared.get("given"), options, solved, proved)
-        parts = setting.parts(lambda part: stream("choices", part.stream), by_rule)
+        setting = QuestionSetting(question, problem, given, options, solved, proved)
+        parts = setting.parts(lambda part: self._stream(number, "choices", part.stream), by_rule)
         figures = (pairs(own["given"], "given").items() for own in options.values() if "given" in own)
-        given = "".join(", ".join(map("=".join, line)) + "\n" for line in figures)
+        listed = "".join(", ".join(map("=".join, line)) + "\n" for line in figures)
         shown = csv if "data" in question.show else None
         return SetQuestion(
-            question.name, question.file_stem, setting.introduction.blocks, parts, shown, given
+            question.name, question.file_stem, setting.introduction.blocks, parts, shown, listed
         )
 
     def _summary(self, number: int, problem: Problem, options: PartOptions) -> summaries.Summary:
@@ -152,6 +172,6 @@ class Setter:
 
 def _columns_named(options: Mapping[str, Any]) -> str:
     """The text in which a part may name columns beside the model's. In a formula, z_i is the column z."""
-    maths = str([options.get(key) for key in ("find", "let", "assume", "minimizing")])
+    maths = str([options[key] for key in ("find", "let", "assume", "minimizing") if key in options])
     named = (str(options.get(key, "")) for key in ("groups", "split", "weights"))
     return " ".join([*named, *re.findall(r"([^\W_]+)_\{?[ij]\b", maths)])

@@ -1,7 +1,6 @@
 """How far from the key an answer may be and still be right."""
 
 import math
-from dataclasses import replace
 from decimal import ROUND_CEILING, Context, Decimal
 from functools import lru_cache
 
@@ -36,7 +35,7 @@ def with_tolerance(asked: Asked, workings: Workings | None) -> Asked:
         gaps = (abs(x.value - answer) for x in by_slips(calculation, within=usual))
         nearest = min((gap for gap in gaps if gap > needed), default=math.inf)
         usual = min(usual, float(f"{0.9 * (nearest - _half_of_third_digit(answer)):.2g}"))
-    return replace(asked, derived_tolerance=max(needed, usual))
+    return asked.but(derived_tolerance=max(needed, usual))
 
 
 def rounding_error(calculation: Calculation) -> float:

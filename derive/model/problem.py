@@ -185,8 +185,9 @@ class Problem:
             return (len(rows),) * len(family.running)
 
         return Setting(
-            scope, values, lengths, checked_on, routes, given, self.verified, model, asked=self.asked
-        )
+            scope, values, lengths, checked_on, routes, given, self.verified, model,
+            asked=self.asked, is_excerpted=bool(self.asked) and not self.has_asides,
+        )  # fmt: skip
 
 
 @lru_cache(maxsize=64)

@@ -37,6 +37,8 @@ class Setting:
     """Supplies a value for any other symbol, where those must obey premises."""
     asked: tuple[str, ...] = ()
     """The answers that are wanted, if not all are."""
+    is_excerpted: bool = False
+    """Only an excerpt will be printed, so a line of numbers is left for that to put in."""
 
     def world(self, scope: Scope) -> World:
         return world_of(scope, self.values, self.lengths, self.arbitrary or self._arbitrary)

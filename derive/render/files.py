@@ -41,12 +41,12 @@ def digest(content: str | bytes) -> str:
     return sha256(content.encode() if isinstance(content, str) else content).hexdigest()
 
 
-def digest_of_file(path: Path) -> str:
+def digest_of_file(path: Path | str) -> str:
     """Empty for anything but a file that can be read."""
-    try:
-        return digest(path.read_bytes()) if path.is_file() else ""
-    except OSError:
-        return ""
+    if os.path.isfile(path):
+        with suppress(OSError), open(path, "rb") as file:
+            return digest(file.read())
+    return ""
 
 
 def is_stream(path: Path) -> bool:

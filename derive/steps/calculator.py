@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import flint
@@ -104,17 +105,32 @@ class Calculator:
 
     def substitution(
         self, formula: Expr, result: Expr, digits: int, shown: Expr | None = None
-    ) -> Expr | None:
-        """The formula with as few digits as still give `result`. None if rounded figures never do.
-
-        `shown` is another way to write the same formula.
-        """
+    ) -> "Substitution":
         values = {leaf: self.confirmed(leaf) for leaf in closed_leaves(formula)}
+        return Substitution(formula, values, result, digits, shown)
+
+
+@dataclass
+class Substitution:
+    """A formula's figures. The search for their digits waits until the line is to be printed."""
+
+    formula: Expr
+    values: dict[Expr, Any]
+    result: Expr
+    digits: int
+    shown: Expr | None
+    """Another way to write the same formula."""
+
+    @cached_property
+    def line(self) -> Expr | None:
+        """With as few digits as still give the result. None if none do, or if it would say nothing new."""
         for extra in range(_MOST_EXTRA_DIGITS):
-            numbers = {leaf: printed(value, digits + extra) for leaf, value in values.items()}
-            line = with_leaves(formula, numbers.__getitem__)
-            if _is_retyped_as(line, result):
-                return with_leaves(shown, numbers.__getitem__) if shown else line
+            numbers = {leaf: printed(value, self.digits + extra) for leaf, value in self.values.items()}
+            line = with_leaves(self.formula, numbers.__getitem__)
+            if line in (self.result, self.formula):
+                return None
+            if _is_retyped_as(line, self.result):
+                return with_leaves(self.shown, numbers.__getitem__) if self.shown else line
         return None
 
 
@@ -129,7 +145,8 @@ def _retyped(line: Expr) -> balls.Ball:
 @lru_cache(maxsize=200)
 def _typed(digits: tree.Num) -> tuple[balls.Ball, int]:
     """Its value, and the power of ten of its last digit."""
-    return flint.arb(digits.text), int(Decimal(digits.text).as_tuple().exponent)
+    value = Decimal(digits.text)
+    return flint.arb(flint.fmpq(*value.as_integer_ratio())), int(value.as_tuple().exponent)
 
 
 @lru_cache(maxsize=500)

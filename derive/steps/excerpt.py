@@ -64,7 +64,7 @@ class Excerpt:
     def results(self) -> list[Relation]:
         """What it works out, for a later excerpt's `earlier`."""
         shown = (node for node, reason in self._kept.items() if reason is None)
-        return [x.equation for x in shown if x.equation and (len(x.steps) > 1 or x in self._results)]
+        return [x.equation for x in shown if x.equation and (x.length > 1 or x in self._results)]
 
     def _walk(self, roots: Iterable[Roots]) -> dict[Node, Text | None]:
         """Each node to show, with the reason by which it is quoted, or None if it is shown whole."""
@@ -74,7 +74,7 @@ class Excerpt:
                 kept |= {x: () if x.equation else None for x in self._answer(own)}
                 continue
             self._follow([*own.nodes, *(remark for x in own.nodes for remark in x.remarks)], kept)
-            is_worked = any(x.is_numeric and len(x.steps) > 2 for x in own.results)
+            is_worked = any(x.is_numeric and x.length > 2 for x in own.results)
             self._follow([] if is_worked and self._detail == "working" else list(own.formulas), kept)
         if self._detail != "answer":
             self._define(kept)
@@ -96,7 +96,7 @@ class Excerpt:
     def _define(self, kept: dict[Node, Text | None]) -> None:
         """Add what the symbols mean. Lines of numbers need that only for symbols that the course lacks."""
         pending = [(x, x.is_algebra and x not in self._formulas) for x in kept]
-        valued = {x.equation.left for x in kept if x.equation and len(x.steps) > 1}
+        valued = {x.equation.left for x in kept if x.equation and x.length > 1}
         while pending:
             node, is_algebra = pending.pop()
             shown = node.symbols
@@ -130,7 +130,7 @@ class Excerpt:
         is_derived = not node.is_numeric and node.steps[-1].status == "proved" and node not in self._asked
         if not (self._detail == "working" and node.names and is_derived):
             return None
-        return _STANDARD if len(node.steps) > 1 or node.algebra_from else None
+        return _STANDARD if node.length > 1 or node.algebra_from else None
 
     def _entries(self, kept: Mapping[Node, Text | None]) -> Iterator[Entry]:
         """In the page's order. A chain that other lines had interrupted is joined up again."""
@@ -161,7 +161,8 @@ class Excerpt:
                     *_relisted([(kept[own] or own.steps[0].reason, own.steps[0]) for own, _ in chosen])
                 ]
             elif isinstance(first.content, Step):
-                contents = [step := self._step(node, _place(node, first.content), kept[node], node is last)]
+                step = self._step(node, _place(node, first.content), kept[node], node is last)
+                contents = first.in_full(step) if kept[node] is None else [step]
                 is_parted &= not step.continues
             for content in contents:
                 yield whole.but(content=content, starts_display=is_parted and self._detail != "answer")
@@ -173,7 +174,7 @@ class Excerpt:
             return step.but(boxed=False)
         is_boxed = node in self._boxed and at == len(node.steps) - 1
         if quotation is not None and node.equation:
-            reason = quotation or (("the result",) if len(node.steps) > 1 else step.reason)
+            reason = quotation or (("the result",) if node.length > 1 else step.reason)
             return step.but(statement=node.equation, reason=reason, continues=False, boxed=is_boxed)
         if not at and step.reason == ABOVE and not any(x in self._kept for x in node.algebra_from):
             step = step.but(reason=_STANDARD)

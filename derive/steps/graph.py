@@ -9,6 +9,7 @@ from math import isclose
 from typing import Any
 
 from derive.document import Block, Bullets, Heading, Inline, Paragraph, Record, Step
+from derive.steps.calculator import Substitution
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import NOT_DETERMINED
@@ -17,6 +18,7 @@ from numeric.expression.tree import Expr, Relation, Sym
 OPENING = "opening"
 """The name of what states the model and the given figures. Every excerpt keeps it."""
 ABOVE = ("from above",)
+NUMBERS = ("put in the numbers",)
 ASSUMPTIONS = "assumptions"
 """The name of those about the errors."""
 
@@ -51,6 +53,18 @@ class Entry(Record):
     """It gives symbols the user's values, which hold until the next such line."""
     missing: InputError | None = None
     """Why the given figures leave it without a number."""
+    numbers: Substitution | None = None
+    """The line before it, where that is left for an excerpt to put in."""
+
+    def in_full(self, content: Step | Block) -> list[Step | Block]:
+        """Its content as an excerpt has it, after any line of numbers that was left out."""
+        if not (self.numbers and (line := self.numbers.line) and isinstance(content, Step)):
+            return [content]
+        left, right = content.statement.children
+        return [
+            content.but(statement=Relation(left, "=", line), reason=NUMBERS, boxed=False),
+            content.but(statement=Relation(line, "=", right), continues=True),
+        ]
 
     def gives(self, quantity: Expr) -> bool:
         """Whether it is an equation with this on its left."""
@@ -99,6 +113,11 @@ class Node:
         if isinstance(content, Paragraph) and not self.steps:
             return symbols_in(*(x for x in content.text if isinstance(x, Expr)))
         return symbols_in(*[step.statement for step in self.steps if not step.is_arithmetic])
+
+    @property
+    def length(self) -> int:
+        """Its lines, when it is shown whole."""
+        return len(self.steps) + sum(bool(x.numbers and x.numbers.line) for x in self.entries)
 
     @property
     def is_algebra(self) -> bool:

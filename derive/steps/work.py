@@ -26,9 +26,9 @@ from derive.rules.derivation import Derivation, Inference
 from derive.scope.facts import Equation, Fact, Solved
 from derive.scope.scope import Scope
 from derive.steps import vouching
-from derive.steps.calculator import Calculator, closed_leaves, printed, with_leaves
+from derive.steps.calculator import Calculator, Substitution, closed_leaves, printed, with_leaves
 from derive.steps.chain import Chain, Worksheet
-from derive.steps.graph import Entry, overlap
+from derive.steps.graph import NUMBERS, Entry, overlap
 from derive.steps.page import Cell, Reason, as_text
 from derive.steps.topic_goals import Goal, Result, derived
 from derive.steps.verifier import Verifier
@@ -346,9 +346,9 @@ class Work(Worksheet):
         values = self.calculator.confirmed(ends)
         digits = next((d for d in range(DIGITS, 16) if len(set(printed(values, d - 1).children)) > 1), DIGITS)
         result, chain = printed(values, digits), self.chain(written)
-        if numbers := self.calculator.substitution(ends, result, digits, written):
-            chain.append(numbers, "put in the numbers", "computed")
-        _uses(chain.append(tree.Listing(result.children, "[]"), reason, "computed", boxed=True), ends, values)
+        numbers = self.calculator.substitution(ends, result, digits, written)
+        _uses(self._conclude(chain, numbers, tree.Listing(result.children, "[]"), reason), ends, values)
+        self.box()
         return [float(value) for value in values.flat]
 
     def invert(self, matrix: Expr) -> None:
@@ -454,12 +454,18 @@ class Work(Worksheet):
         result = printed(value, digits)
         is_bare = closed_leaves(formula) in ([formula], [N])
         numbers = None if is_bare else calculator.substitution(formula, result, digits)
-        if numbers is not None and numbers not in (result, chain.current):
-            chain.append(numbers, "put in the numbers", "computed")
-        entry = chain.append(result, reason, "computed")
+        entry = self._conclude(chain, numbers, result, reason)
         _uses(entry, formula, value)
         entry.is_repeat = bool(given) and formula == left and left in self.calculator.routes
         return value
+
+    def _conclude(self, chain: Chain, numbers: Substitution | None, result: Expr, reason: Reason) -> Entry:
+        is_put_off = self.setting.is_excerpted
+        if numbers and not is_put_off and numbers.line:
+            chain.append(numbers.line, NUMBERS, "computed")
+        entry = chain.append(result, reason, "computed")
+        entry.numbers = numbers if is_put_off else None
+        return entry
 
     def document(self, title: Text, blocks: Sequence[Block] | None = None) -> Document:
         """The page, or these blocks from it, with a closing line on what was checked."""

@@ -38,9 +38,8 @@ def words(value: Fraction | Decimal | float, digits: int = DIGITS) -> str:
     if isinstance(value, float) and value != value:
         return NOT_DETERMINED.text
     # A fraction is slow to hash, and its two integers are not.
-    return _words(
-        *(value if hasattr(value, "as_integer_ratio") else Fraction(value)).as_integer_ratio(), digits
-    )
+    above, below = (value if hasattr(value, "as_integer_ratio") else Fraction(value)).as_integer_ratio()
+    return _words(above, below, digits)
 
 
 @lru_cache(maxsize=1_000)

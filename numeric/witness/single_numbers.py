@@ -89,6 +89,8 @@ class SingleNumbers(Evaluator):
         if (number := self._numbers.get(expr)) is not None or not _is_single(expr):
             return number
         try:
+            if self.arithmetic is FLOATS:
+                return self._number(expr)
             with balls.precise():
                 return self._number(expr)
         except (ArithmeticError, ValueError):

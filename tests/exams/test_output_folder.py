@@ -150,8 +150,8 @@ with open_folder(Path("out")) as folder:
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_run_that_is_killed_at_any_move_is_undone():
     def die_at(fatal):
-        moves, real = count(), Path.replace
-        Path.replace = lambda *paths: os.kill(os.getpid(), 9) if next(moves) == fatal else real(*paths)
+        moves, real = count(), os.replace
+        os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(moves) == fatal else real(*paths)
         fill("new", ["version-2/key.md", "grading.csv"])
 
     fill("old")

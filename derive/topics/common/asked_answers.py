@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
+from decimal import Decimal
 from functools import cached_property
 
 from derive.document import (
@@ -80,7 +80,8 @@ class Asking:
         unasked = [x for x in _COMMENTARY if not any(is_within(key, x) for key in self.keys)]
         names = {name for name in self._graph.names if name.split(".")[0] in unasked}
         nodes = (x for x in self._graph.nodes if x.names & names)
-        return [x.content for node in nodes for x in node.entries if not isinstance(x.content, Table)]
+        entries = (x for node in nodes for x in node.entries if not isinstance(x.content, Table))
+        return [line for x in entries for line in x.in_full(x.content)]
 
     @cached_property
     def _items(self) -> list[Item]:
@@ -239,7 +240,7 @@ def _said(own: Sequence[Item]) -> str:
 
 
 def _shown(item: Item) -> str:
-    return item.value if isinstance(item.value, str) else words(Fraction(repr(item.value)))
+    return item.value if isinstance(item.value, str) else words(Decimal(repr(item.value)))
 
 
 def _capital(sentence: str) -> str:

@@ -31,7 +31,9 @@ def state_leverage(work: Work, model: Model) -> None:
     state_matrices(work, model)
     work.say("Write case {}'s row of {} as the column {}.", Sym("i"), s.DESIGN, s.CASE_ROW)
     define_hat(work)
-    work.define(s.LEVERAGE, LEVERAGE_FORM, text("the leverage, a diagonal element of {}", s.HAT)).mark("leverage")
+    work.define(s.LEVERAGE, LEVERAGE_FORM, text("the leverage, a diagonal element of {}", s.HAT)).mark(
+        "leverage"
+    )
     work.remember(LEVERAGE_FORM, s.LEVERAGE, text("definition of {}", s.LEVERAGE))
 
 
