@@ -230,15 +230,13 @@ class Usage:
         subjects = [x for left in lefts if isinstance(left, tree.MOMENTS) for x in left.children]
         subjects += [x.base for x in subjects if isinstance(x, tree.Pow)]
         subjects += [y for x in subjects if isinstance(x, tree.Mul) for y in x.factors]
-        subjects += [x.sides[0] for x in premises if x.relations == ("~",) or x.says_independent]
+        subjects += [x.sides[0] for x in premises if x.says_independent]
         return frozenset(stem(x) for x in subjects if isinstance(x, Sym))
 
     @cached_property
     def _in_stated_moments(self) -> frozenset[Sym]:
         """The letters in whose terms a premise gives a moment."""
-        items = (
-            x for x in self.parts.premises if x.relations == ("~",) or isinstance(x.sides[0], tree.MOMENTS)
-        )
+        items = (x for x in self.parts.premises if isinstance(x.sides[0], tree.MOMENTS))
         values = (
             x.sides[-1] for x in items if not any(isinstance(y, tree.MOMENTS) for y in x.sides[-1].walk())
         )
@@ -324,9 +322,13 @@ class Usage:
             return not any(isinstance(x, tree.Sum) and x.limit == own for x in self.nodes)
         is_numbered = own.label.isdigit() and own.label != "0" and not own.indices and not own.accent
         if own.name in ("x", "X", "y", "Y") and is_numbered:
-            return self._is_numbered_variable(own) or (self.is_in_matrices and own.name == "X")
+            is_block = own in self.vectors or (self.is_in_matrices and own.name == "X")
+            return is_block or self._is_numbered_variable(own)
         if not self.is_in_matrices:
-            return False
+            # With no case in sight, ε is one random variable.
+            return (
+                own == Sym("epsilon") and own in self.with_moments and not any(x.indices for x in self.stems)
+            )
         if own.name in ("e", "u") and (own.accent or own.name == "e") and self._has_only_blocks:
             return True
         if own.name in ("beta", "b") and own.label:

@@ -100,8 +100,7 @@ class _Reading:
         """Raises `Nonconforming` if the sizes do not fit."""
         self._parts, self._letters = parts, letters
         groups = [
-            (resolved_sides(letters, self._with_plain_name(x)), bool(x.relations) and "~" not in x.relations)
-            for x in parts.everything
+            (resolved_sides(letters, self._with_plain_name(x)), bool(x.relations)) for x in parts.everything
         ]
         self._taken = {x.name for sides, _ in groups for x in symbols_in(*sides)}
         spare = [x for x in ("q", "m", "k", "l", "q1", "q2") if x not in self._taken]

@@ -20,27 +20,15 @@ _LARGEST_POWER = 12
 _FUNCTIONS = ("exp", "log", "log10", "log2", "sqrt", "abs", "sin", "cos", "tr", "det", "s", "s2")
 _ANY_IDENTITY = tree.Filled("identity", ("?", "?"))
 """Where nothing gives it a size, as in tr(I), it is n × n."""
-_OTHER_COUNTS = (Sym("T"), Sym("m"))
+_OTHER_COUNTS = tuple(map(Sym, "TmkKMB"))
 """What a question may call the number of cases, beside n and N."""
 
 
 def resolved_sides(letters: Letters, item: Item) -> list[Expr]:
-    """A distribution gives two sides: its mean and its variance."""
     try:
-        sides = (
-            (item.sides[0], *_mean_and_variance(item.sides[1])) if item.relations == ("~",) else item.sides
-        )
-        return [_Resolver(letters).of(side) for side in sides]
+        return [_Resolver(letters).of(side) for side in item.sides]
     except Unreadable as error:
         raise item.error(f"{str(error).replace('the checker', 'derive')}.") from None
-
-
-def _mean_and_variance(law: Expr) -> tuple[Expr, ...]:
-    """Of N(μ, σ²), or of (μ, σ²)."""
-    match law:
-        case Call("normal", moments) | tree.Listing((_, _) as moments):
-            return moments
-    raise Unreadable("write a distribution as N(mean, variance), or give E and Var")
 
 
 @dataclass(frozen=True)
@@ -91,7 +79,7 @@ class _Resolver:
             raise Unreadable(f"a power is above the limit of {_LARGEST_POWER}")
         if count and count % 2 == 0 and (square := self._named_square(base)):
             return square if count == 2 else square ** int(count / 2)
-        if base == Sym("e") and not count and not self.letters.usage.is_in_matrices:
+        if base == Sym("e") and not count:
             return call("exp", self.of(exponent))
         resolved = self._bare(base)
         if exponent == tree.Neg(tree.ONE):

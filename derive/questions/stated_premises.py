@@ -21,7 +21,6 @@ from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.tree import (
     Covariance,
-    Expectation,
     Expr,
     Relation,
     Sym,
@@ -92,7 +91,7 @@ def _as_seen(course: Model | Design, moment: Relation) -> Relation:
 
 
 def _statements(scope: Scope, typed: Sequence[tuple[Item, list[Expr]]]) -> Iterator[tuple[Item, Relation]]:
-    """One relation at a time, with a distribution as its mean and variance."""
+    """One relation at a time, with independence as covariances of zero."""
     independent: dict[str, list[Sym]] = {}
     for item, resolved in typed:
         sides = list(map(ungrouped, resolved))
@@ -100,10 +99,7 @@ def _statements(scope: Scope, typed: Sequence[tuple[Item, list[Expr]]]) -> Itera
             independent.setdefault(item.place, []).append(sides[0])
             if len(sides[0].indices) == 1:
                 yield item, equal(Covariance(sides[0].at("i"), sides[0].at("j")), 0)
-        if item.relations == ("~",):
-            yield item, equal(Expectation(sides[0]), sides[1])
-            yield item, equal(Variance(sides[0]), sides[2])
-        elif set(item.relations) == {"="}:
+        if set(item.relations) == {"="}:
             yield from ((item, equal(side, sides[-1])) for side in sides[:-1])
         else:
             yield from (

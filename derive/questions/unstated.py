@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
-
-import numpy as np
 
 from derive.model.standard_spellings import with_indices
 from derive.questions.as_typed import Item
 from derive.questions.deleted_case import with_deleted_case
 from derive.questions.lags import has_lags, with_lags
+from derive.questions.laws import with_laws_as_moments
 from derive.questions.typed_question import Parts
 from derive.syntax.parsing import BOLD, UNSTATED
 from numeric.expression import tree
@@ -20,13 +20,12 @@ _HALF = tree.Div(tree.ONE, tree.TWO)
 
 
 def completed(parts: Parts) -> Parts:
-    for premise in parts.premises:
-        _require_a_variance(premise)
-    parts = replace(parts, premises=[y for x in _shared(parts.premises) for y in _of_components(x, parts)])
+    parts = replace(parts, premises=_shared(parts.premises))
     if has_lags(parts):
-        return with_lags(parts)
-    if _counts_time(parts):
-        parts = parts.mapped(_t_as_i)
+        return with_laws_as_moments(with_lags(parts))
+    parts = with_laws_as_moments(parts)
+    if index := _other_index(parts):
+        parts = parts.mapped(partial(_as_i, index))
     if _has_primed_names(parts):
         parts = parts.mapped(_prime_as_mark)
     parts, roots = _with_count(parts), _matrix_roots(parts)
@@ -36,23 +35,6 @@ def completed(parts: Parts) -> Parts:
     premises = [*of_data, *parts.premises, *(x for root in letters for x in _about_root(root))]
     premises += [x for item in premises for x in _implied(item)]
     return replace(parts, lets=[x for x in parts.lets if x not in of_data], premises=premises)
-
-
-def _require_a_variance(premise: Item) -> None:
-    """Of a covariance matrix that is written out in numbers."""
-    match premise.sides:
-        case (_, Call("normal", (_, tree.Grid(rows)))) | (tree.Variance(), tree.Grid(rows)):
-            matrix = np.array([list(map(_number, row)) for row in rows])
-            if np.isnan(matrix).any() or len(rows) != len(rows[0]):
-                return
-            if (matrix != matrix.T).any() or np.linalg.eigvalsh(matrix)[0] < -1e-9:
-                raise premise.error("a covariance matrix is symmetric and has no negative eigenvalue.")
-
-
-def _number(entry: Expr) -> float:
-    if isinstance(entry, tree.Neg):
-        return -_number(entry.operand)
-    return float(entry.value) if isinstance(entry, tree.Num) else np.nan
 
 
 def _shared(premises: list[Item]) -> list[Item]:
@@ -65,26 +47,6 @@ def _shared(premises: list[Item]) -> list[Item]:
             item = replace(item, sides=(*item.sides, *after.sides[1:]), relations=after.relations)
         found.insert(0, item)
     return found
-
-
-def _of_components(premise: Item, parts: Parts) -> list[Item]:
-    """What X ~ N(μ, Σ), with both written out, says of X₁, X₂, ..., where the question names one of them."""
-    match premise.sides:
-        case Sym() as vector, Call("normal", (tree.Grid(means), tree.Grid(rows))) if len(means) == len(rows):
-            entries = [vector.but(label=str(at + 1), shape=tree.SCALAR) for at in range(len(rows))]
-        case _:
-            return [premise]
-    if set(entries).isdisjoint(parts.nodes()) or sum(x == vector for x in parts.nodes()) > 1:
-        return [premise]
-    moments: list[tuple[Expr, Expr]] = [
-        (tree.Expectation(x), row[0]) for x, row in zip(entries, means, strict=True)
-    ]
-    moments += [
-        (tree.Variance(x) if x == y else tree.Covariance(x, y), value)
-        for at, (x, row) in enumerate(zip(entries, rows, strict=True))
-        for y, value in zip(entries[at:], row[at:], strict=False)
-    ]
-    return [Item(premise.place, sides, ("=",)) for sides in moments]
 
 
 def _with_count(parts: Parts) -> Parts:
@@ -162,20 +124,18 @@ def _implied(premise: Item) -> Iterator[Item]:
             yield Item(premise.place, (tree.call("det", *letters), tree.ZERO), ("!=",))
 
 
-def _counts_time(parts: Parts) -> bool:
-    """Whether the cases are numbered by t, as econometrics has them, and not by i."""
-    labels = {x.label for x in parts.nodes() if isinstance(x, Sym)}
-    labels |= {x.index for x in parts.nodes() if isinstance(x, tree.Sum)}
-    return "t" in labels and "i" not in labels
+def _other_index(parts: Parts) -> str:
+    """The letter that numbers the cases where i does not: t in econometrics, and n in a sum to N."""
+    summed = {x.index for x in parts.nodes() if isinstance(x, tree.Sum)}
+    labels = summed | {x.label for x in parts.nodes() if isinstance(x, Sym)}
+    return "" if "i" in labels else "t" if "t" in labels else "n" * ("n" in summed)
 
 
-def _t_as_i(expr: Expr) -> Expr:
-    if expr == Sym("t"):
+def _as_i(letter: str, expr: Expr) -> Expr:
+    if expr == Sym(letter):
         return Sym("i")
-    if isinstance(expr, Sym):
-        return (
-            expr.but(label=expr.label.replace("t", "i")) if expr.label.strip("0123456789,") == "t" else expr
-        )
-    if isinstance(expr, tree.Sum | tree.Product) and expr.index == "t":
+    if isinstance(expr, Sym) and expr.label.strip("0123456789,") == letter:
+        return expr.but(label=expr.label.replace(letter, "i"))
+    if isinstance(expr, tree.Sum | tree.Product) and expr.index == letter:
         expr = replace(expr, index="i")
-    return expr.map(_t_as_i)
+    return expr.map(partial(_as_i, letter))

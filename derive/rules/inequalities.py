@@ -94,9 +94,9 @@ def not_negative(deriver: Deriver, difference: Expr) -> Derivation | None:
     guesses = islice(dict.fromkeys(x for start in starts for x in _guesses(deriver, start)), _MOST_GUESSES)
     prover = Prover()
     true = (x for x in guesses if signs.of(x) and prover.prove(scope, difference, x))
-    for guess in sorted(
-        (_with_coefficients_found(deriver, x) for x in islice(true, _MOST_COMPARED)), key=size
-    ):
+    compared = (_with_coefficients_found(deriver, x) for x in islice(true, _MOST_COMPARED))
+    # A variance must itself be worked out, so a sum of squares is tried first.
+    for guess in sorted(compared, key=lambda x: (tree.Variance in map(type, x.walk()), size(x))):
         if found := deriver.within(scope, mentioned=[guess]).prove(difference, guess, set()):
             return _introduced(found, guess)
     return None
@@ -191,7 +191,7 @@ def _guesses(deriver: Deriver, difference: Expr) -> Iterator[Expr]:
     for node, (inner_product, vector) in reversed(lengths.items()):
         at_one, at_zero = (tree.substitute(above, {node: value}) for value in (tree.ONE, tree.ZERO))
         weight = polished(factored((tree.Group(at_one) - tree.Group(at_zero)) / below))
-        others = [x for product, x in lengths.values() if product is inner_product and x != vector]
+        others = [x for kind, x in lengths.values() if kind is inner_product and x != vector]
         bases = [[x] for x in others]
         if inner_product is _summed:
             centred = s.X - s.mean_of(s.X)

@@ -1,5 +1,6 @@
 """Says in words what a step of school algebra does."""
 
+from derive.rules.fingerprints import fingerprint
 from derive.rules.summands import (
     Summand,
     brackets,
@@ -18,8 +19,14 @@ def algebra_reason(before: Expr, after: Expr) -> str:
     if simplified(before) == simplified(after) != before:
         return _tidying(before)
     reason = _reshaping(simplified(before), after)
+    if not _exponentials(before) >= _exponentials(after):
+        return "the laws of exponents" + f"; {reason}" * ("denominator" in reason)
     has_tidying = symbol_count(before) - symbol_count(simplified(before)) > 0 and "collect" not in reason
     return f"{_tidying(before)}, then {reason}" if has_tidying else reason
+
+
+def _exponentials(expr: Expr) -> set[object]:
+    return {fingerprint(x) for x in expr.walk() if isinstance(x, tree.Call) and x.name == "exp"}
 
 
 def _reshaping(before: Expr, after: Expr) -> str:

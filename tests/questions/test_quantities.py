@@ -55,6 +55,7 @@ def test_a_value_agrees_with_numpy(quantity, options, value):
         ("Var(b0 + b1*x_h)", {}, "sigma^2*(1/n + (x_h - xbar)^2/Sxx)"),
         ("Var(b)", {"model": "y ~ x1 + x2"}, "sigma^2*(X'*X)^(-1)"),
         ("Var(a*U + c)", {}, "a^2*Var(U)"),
+        ("E(b)", {"assume": "eps ~ N(0, sigma^2*I)"}, "beta"),
         ("Var(U - W)", {"assume": "U, W ~ N(0, 2) iid"}, "4"),
         ("Var(X_1 + X_2)", {"assume": "X ~ N((1, 2)', [[2, 1], [1, 3]])"}, "7"),
         ("E(d/dbeta1 (sum(x_i*(y_i - beta1*x_i))))", {}, "-sum(x_i^2)"),

@@ -60,8 +60,6 @@ def bridges(model: Model) -> Iterator[Known]:
         (at_new_case(model.mean), s.NEW_ROW.T * s.BETAS),
         (s.at_h(y), s.NEW_ROW.T * s.BETAS + s.NEW_ERROR),
         (model.fitted, Entry(X * b, "i")),
-        (total(s.CASE_ROW * s.CASE_ROW.T), XTX),
-        (total(y * s.CASE_ROW), X.T * Y),
     ]
     columns = [(x, str(at)) for at, x in enumerate(model.regressors, 1) if isinstance(x, tree.Sym)]
     pairs += [(total(hij * x.at("j"), "j"), Entry(H * X, "i", at)) for x, at in columns]
@@ -80,6 +78,11 @@ def bridges(model: Model) -> Iterator[Known]:
         for column, other in enumerate(model.estimates[row:], row + 1):
             pairs.append((Covariance(estimate, other), Entry(Variance(b), str(row), str(column))))
     yield from (definition(left, right, _IN_MATRICES) for left, right in pairs)
+    by_rows = text(
+        "multiply column {} of {}, which is {}, by row {}", tree.Sym("i"), X.T, s.CASE_ROW, tree.Sym("i")
+    )
+    yield definition(total(s.CASE_ROW * s.CASE_ROW.T), XTX, by_rows)
+    yield definition(total(y * s.CASE_ROW), X.T * Y, by_rows)
     for case, leverage in ((s.CASE_ROW, h), (s.CASE_ROW.at("j"), hij)):
         yield definition(
             s.CASE_ROW.T * XTX_INVERSE * case,

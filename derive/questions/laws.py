@@ -1,0 +1,70 @@
+"""A premise such as X ~ N(μ, Σ), as the mean and the variance that are all that derive uses of it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
+import numpy as np
+
+from derive.questions.as_typed import Item
+from derive.questions.typed_question import Parts
+from numeric.expression import tree
+from numeric.expression.tree import Call, Expr, Sym
+
+
+def with_laws_as_moments(parts: Parts) -> Parts:
+    return replace(parts, premises=[x for premise in parts.premises for x in _spelled_out(premise, parts)])
+
+
+def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
+    match premise.relations, premise.sides:
+        case ("~",), (subject, Call("normal", (mean, spread)) | tree.Listing((mean, spread))):
+            _require_a_variance(premise, spread)
+            moments = _of_entries(subject, mean, spread, parts)
+            for sides in moments or [(tree.Expectation(subject), mean), (tree.Variance(subject), spread)]:
+                yield Item(premise.place, sides, ("=",))
+            if premise.says_independent:
+                yield Item(premise.place, (subject,), says_independent=True)
+            return
+        case ("=",), (tree.Variance(), spread):
+            _require_a_variance(premise, spread)
+    if "~" in premise.relations:
+        raise premise.error("write a distribution as N(mean, variance), or give E and Var.")
+    yield premise
+
+
+def _of_entries(vector: Expr, mean: Expr, spread: Expr, parts: Parts) -> list[tuple[Expr, Expr]]:
+    """The moments of X₁, X₂, ..., where μ and Σ are written out and the question names only such entries."""
+    if not (isinstance(vector, Sym) and isinstance(mean, tree.Grid) and isinstance(spread, tree.Grid)):
+        return []
+    count, nodes = len(mean.children), list(parts.nodes())
+    entries = [vector.but(label=str(at + 1), shape=tree.SCALAR) for at in range(count)]
+    if (
+        set(entries).isdisjoint(nodes)
+        or nodes.count(vector) > 1
+        or list(map(len, spread.rows)) != [count] * count
+    ):
+        return []
+    found: list[tuple[Expr, Expr]] = [*zip(map(tree.Expectation, entries), mean.children, strict=True)]
+    for one, other in combinations_with_replacement(range(count), 2):
+        moment = (
+            tree.Variance(entries[one]) if one == other else tree.Covariance(entries[one], entries[other])
+        )
+        found.append((moment, spread.rows[one][other]))
+    return found
+
+
+def _require_a_variance(premise: Item, spread: Expr) -> None:
+    """Only a square matrix that is written out in numbers is looked at."""
+    if isinstance(spread, tree.Grid) and all(len(row) == len(spread.rows) for row in spread.rows):
+        matrix = np.array([list(map(_number, row)) for row in spread.rows])
+        if np.isfinite(matrix).all() and (
+            (matrix != matrix.T).any() or np.linalg.eigvalsh(matrix)[0] < -1e-9
+        ):
+            raise premise.error("a covariance matrix is symmetric and has no negative eigenvalue.")
+
+
+def _number(entry: Expr) -> float:
+    if isinstance(entry, tree.Neg):
+        return -_number(entry.operand)
+    return float(entry.value) if isinstance(entry, tree.Num) else np.nan
