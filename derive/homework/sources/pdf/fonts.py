@@ -109,6 +109,8 @@ def font_named(name: str) -> Font:
 @lru_cache(maxsize=8192)
 def character(font: Font, code: int, is_slot: bool) -> Character | None:
     """None for a glyph that says nothing. `is_slot` tells that the file gives no Unicode for it."""
+    if not is_slot and code < 256:
+        code, is_slot = _unmasked(font, code)
     family, text = font.family, _text(font.family, code, is_slot)
     category = unicodedata.category(text)
     if family == "lines" or text.isspace() or category == "Cf" or "\ufe00" <= text <= "\ufe0f":
@@ -117,6 +119,15 @@ def character(font: Font, code: int, is_slot: bool) -> Character | None:
     if category.startswith("C") or text == UNKNOWN or (text, family) == ("¿", "maths"):
         return Character(UNKNOWN, "code" if family == "code" else "maths")
     return Character(text, "code") if family == "code" else _typeset(font, text)
+
+
+def _unmasked(font: Font, code: int) -> tuple[int, bool]:
+    """A Mac that prints a PDF again may pass a glyph's slot off as a character that the font lacks."""
+    if font.name.startswith(("cmsy", "cmbsy")) and re.match("[0-9a-z<>]", chr(code)):
+        return code, True
+    if font.family == "letters" and "pazo" in font.name and re.match("[A-Za-zÀ-Ö]", chr(code)):
+        return 0xF000 + chr(code).encode("mac_roman", "replace")[0], False  # In the Symbol font's order.
+    return code, False
 
 
 def _typeset(font: Font, text: str) -> Character:

@@ -75,9 +75,11 @@ def _name_by_ink(runs: list[Run]) -> None:
 
 
 def _is_sign(font: Font, code: int, is_slot: bool) -> bool:
-    """The extension font has no letters or digits, so a glyph that passes for one has lost its name."""
+    """Of ASCII the extension font has only brackets, so a glyph that passes for more has lost its name."""
     found = character(font, code, is_slot)
-    return found is None or not (found.text == UNKNOWN or (found.text.isascii() and found.text.isalnum()))
+    return (
+        found is None or found.text in "()[]{}|/\\^~" or not (found.text == UNKNOWN or found.text.isascii())
+    )
 
 
 def _ink_in_ems(glyph: Glyph, size: float) -> Box:

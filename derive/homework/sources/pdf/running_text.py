@@ -177,8 +177,9 @@ def _without_doubts(pieces: Sequence[tuple[str, Place]]) -> tuple[str, list[Plac
     """A formula's text and the place of each character. A side that held a `DOUBT` has doubted places."""
     text = "".join(piece for piece, _ in pieces)
     places = [place for piece, place in pieces for _ in piece]
-    ends = [0, *(x.start() for x in _RELATION.finditer(re.sub(r"_\{[^{}]*=", _blank, text))), len(text)]
-    for start, end in pairwise(ends):
+    # Neither a sum's lower limit nor a relation with nothing before it ends a side.
+    signs = _RELATION.finditer(re.sub(rf"_\{{[^{{}}]*=|^{DOUBT}\s*=", _blank, text))
+    for start, end in pairwise([0, *(x.start() for x in signs), len(text)]):
         if DOUBT in text[start:end]:
             doubted = {x: x.doubted() for x in set(places[start:end])}
             places[start:end] = map(doubted.__getitem__, places[start:end])

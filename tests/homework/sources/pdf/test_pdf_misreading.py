@@ -5,6 +5,7 @@ import pytest
 import derive
 from derive.homework.places import UNKNOWN
 from derive.homework.sources import pdf
+from derive.homework.sources.pdf.fonts import character, font_named
 from derive.homework.sources.pdf.known_shapes import letter_with_ink, slots_with_ink
 from tests.printing import by_hand, by_pdflatex, by_typst
 
@@ -46,6 +47,7 @@ CLOSE_CALLS = [
     r"So $2 + 3 = 5$ $\frac{1}{2}$ of the time.",
     r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
     r"\begin{gather*} 6 \cdot 4 = (1 + 2) \\ (3 + 1 + 1 + 3) \end{gather*}",
+    r"We use $0.5 + 0.5 = 1$, and [the tolerance]$=10^{-6}$ too.",
     r"\begin{align*} 1 + 1 + 1 = 1 + 1 + 1 + 0 + 0 \\ -1 = -1 \end{align*}",
 ]
 
@@ -56,7 +58,7 @@ def test_a_close_call_accuses_nobody_and_a_plain_slip_after_it_is_still_wrong(tm
         for at, x in enumerate(CLOSE_CALLS, 1)
     )
     steps = checked(by_pdflatex(source, tmp_path), tmp_path).steps
-    for problem in "12345":
+    for problem in "123456":
         *close, plain = (step.verdict for step in steps if step.problem == problem)
         assert ("doubtful" in close, "wrong" in close, plain) == (True, False, "wrong"), problem
 
@@ -107,3 +109,12 @@ def test_a_bar_that_is_stretched_and_clipped_is_not_lost():
     content = "BT /F 12 Tf 72 700 Td (y =) Tj 32 0 Td (x) Tj ET " + "".join(bars)
     (section,) = pdf.read(by_hand(content, font="MathJax_Math-Italic"))
     assert "".join(section.passages[-1].text.split()) == "y=|x|"
+
+
+def test_a_slot_that_passes_for_a_character_which_its_font_lacks_is_not_that_character():
+    def read(font, signs):
+        return "".join(character(font_named(font), ord(x), False).text for x in signs)
+
+    assert read("CMSY10", ">k2|") == "⊤‖∈|"
+    assert read("PazoMath-Italic", "lSÂQβ") == "λΣ∑\ufffdβ"
+    assert read("CMMI10", "l>") == "l>"
