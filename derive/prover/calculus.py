@@ -6,7 +6,7 @@ from derive.prover import matrix_words, sums
 from derive.prover.atoms import Atom, Function, Total, Trace
 from derive.prover.elementary_functions import Functions
 from derive.prover.field import Field
-from derive.prover.rational import ONE, NoProof, Rational, total
+from derive.prover.rational import ONE, NoProof, Rational, product, total
 from numeric.expression.tree import Sym
 
 
@@ -26,7 +26,9 @@ def differential(field: Field, value: Rational, variable: Sym, leaf: Callable[[A
                 return _slope(field, atom) * differential(field, argument, variable, leaf)
         return leaf(atom)
 
-    return total(value.partial(number) * change(number) for number in field.with_symbol(value, [variable]))
+    return total(
+        value.partial(number) * change(number) for number in field.with_symbol(value, [variable.family])
+    )
 
 
 def _slope(field: Field, function: Function) -> Rational:
@@ -47,10 +49,14 @@ def _slope(field: Field, function: Function) -> Rational:
 
 
 def derivative(field: Field, value: Rational, variable: Sym) -> Rational:
+    estimates = (x for x in field.scope.statistics if not x.indices)
+    if variable.indices and field.with_symbol(value, estimates):
+        raise NoProof("an estimate that has no formula cannot follow a case that moves")
+
     def leaf(atom: Atom) -> Rational:
-        if atom != variable:
+        if not isinstance(atom, Sym) or atom.family != variable.family:
             raise NoProof("the variable is inside an inverse")
-        return ONE
+        return product(map(field.delta, atom.indices, variable.indices))
 
     return differential(field, value, variable, leaf)
 

@@ -295,7 +295,7 @@ class NormalForms:
             raise NoProof("the variable is inside a sum that is kept whole")
         definition = self._definitions.get(variable.family)
         match None if definition is None else definition.body:
-            case None if not variable.indices and variable.shape == SCALAR:
+            case None if variable.shape == SCALAR and not (variable.indices and self._is_whole):
                 if isinstance(value, Whole) and any(variable in x.symbols for w in value.terms for x in w):
                     raise NoProof("the variable is inside an inverse")
                 return mapped(value, lambda part: calculus.derivative(self.field, part, variable))

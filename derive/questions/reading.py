@@ -149,6 +149,12 @@ class _Reading:
             return Definition(letter, ungrouped(body))
         return None
 
+    @property
+    def _moves_a_case(self) -> bool:
+        """Whether a derivative is by one case, so that the estimates must follow it by their formulas."""
+        nodes = (x for sides in self._sides.values() for side in sides for x in side.walk())
+        return any(y.indices for x in nodes if isinstance(x, tree.Derivative) for y in x.variables)
+
     def _scope_with(self, own: list[Definition]) -> Scope:
         letters = self._letters
         symbols = (*letters.new, *(x.symbol for x in own)) if not letters.design else ()
@@ -168,6 +174,7 @@ class _Reading:
             ),
             *(NonNegative(x) for x in divisors if needs_signs),
             *(Definite(x) for x in symbols_in(*definite)),
+            *(Meaning(x, form="sums") for x in letters.scope.solutions.values() if self._moves_a_case),
             *map(Meaning, dict.fromkeys(letters.of_subsets)),
             *(Meaning(s.average(x)) for x in columns),
             *(Meaning(Definition(x, cross_sum(*pair))) for x, pair in letters.pairs.items()),

@@ -69,8 +69,8 @@ class _Resolver:
 
     def _variable(self, typed: Sym) -> Sym:
         found = self._symbol(typed)
-        if not isinstance(found, Sym) or found.indices:
-            raise Unreadable("a derivative must be with respect to one symbol that has no index")
+        if not isinstance(found, Sym) or len(found.indices) > (found.shape == SCALAR):
+            raise Unreadable("a derivative must be with respect to one number or one vector")
         return found
 
     def _power(self, base: Expr, exponent: Expr) -> Expr:

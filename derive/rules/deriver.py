@@ -129,7 +129,11 @@ class Deriver:
         if solved := next((x for x in facts if x.source and self.knowledge.holds(x)), None):
             return self._estimate(solved, most)
         banned = set() if may_quote else quoting.answering(self.knowledge, quantity)
-        banned |= quoting.of_the_solution(self.knowledge) if isinstance(quantity, Derivative) else set()
+        banned |= (
+            quoting.of_the_solution(self.knowledge)
+            if isinstance(quantity, Derivative) and not quantity.variables[0].indices
+            else set()
+        )
         found = self._best(quantity, banned, most, like)
         if found and not (may_quote or like) and (recited := quoting.recited(found)):
             banned |= quoting.from_lemma_on(self.knowledge, recited)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import isqrt
 
 from derive.rules.brackets import multiplied_out
-from derive.rules.knowledge import Knowledge
+from derive.rules.knowledge import Knowledge, families
 from derive.rules.matrix_algebra import transposed
 from derive.rules.polishing import factored
 from derive.rules.rule import rule
@@ -13,7 +13,7 @@ from derive.rules.school_algebra import has_nested_fraction
 from derive.rules.summands import Summand, neat, simplified, summand, zero
 from derive.symbolic.sympy_calls import differentiate
 from numeric.expression import tree
-from numeric.expression.indices import free_indices
+from numeric.expression.indices import free_indices, rename
 from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Derivative, Expr, Sym
 
@@ -25,11 +25,10 @@ def _first(node: Expr, knowledge: Knowledge) -> tuple[Expr, Sym] | None:
     variable, scope = node.variables[0], knowledge.scope
     scope = scope if variable.shape == SCALAR else scope.in_matrices
     for inner in node.body.walk():
-        is_hidden = isinstance(inner, Sym) and inner != variable and variable in scope.reach(inner)
-        is_sealed = (
-            isinstance(inner, tree.Variance | tree.Covariance | tree.Product | tree.Entry)
-            and variable in inner.walk()
-        )
+        is_hidden = isinstance(inner, Sym) and variable.family in scope.reach(inner) - {inner.family}
+        is_sealed = isinstance(
+            inner, tree.Variance | tree.Covariance | tree.Product | tree.Entry
+        ) and variable.family in families(inner)
         if is_hidden or is_sealed or isinstance(inner, Derivative):
             return None
     return node.body, variable
@@ -43,7 +42,12 @@ def _then(node: Expr, slope: Expr) -> Expr:
 @rule(Derivative, "derivative of a sum", "differentiate term by term")
 def term_by_term(node: Expr, knowledge: Knowledge) -> Expr | None:
     """∂(cΣu_i + w) = cΣ∂u_i + ∂w"""
-    if not (found := _first(node, knowledge)) or found[1].shape != SCALAR or node.children[2:]:
+    if (
+        not (found := _first(node, knowledge))
+        or found[1].shape != SCALAR
+        or found[1].indices
+        or node.children[2:]
+    ):
         return None
     body, variable = found
 
@@ -62,8 +66,11 @@ def term_by_term(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 def slope_of(expr: Expr, variable: Sym) -> Expr:
-    if variable not in expr.walk():
+    if variable.family not in families(expr):
         return tree.ZERO
+    if isinstance(expr, tree.Sum) and variable.indices:
+        # Only one term of the sum holds this case.
+        return slope_of(rename(expr.body, {expr.index: variable.indices[0]}), variable)
     if isinstance(expr, tree.Add):
         return expr.map(lambda term: slope_of(term, variable))
     if isinstance(expr, tree.Sum | tree.Expectation):
@@ -96,7 +103,11 @@ def _signed(inner: Expr) -> Expr:
 def chain_rule(node: Expr, knowledge: Knowledge) -> Expr | None:
     """∂f(u) = f′(u)∂u"""
     found = _first(node, knowledge)
-    if not found or any(shape(x) != SCALAR and found[1] in x.walk() for x in node.walk()):
+    if not found or any(shape(x) != SCALAR and found[1].family in families(x) for x in node.walk()):
+        return None
+    sums = [x for x in node.walk() if isinstance(x, tree.Sum) and found[1].family in families(x)]
+    if found[1].indices and any(x in outer.body.walk() for outer in sums for x in sums):
+        # The case would then be in every term of the outer sum.
         return None
     return _then(node, slope_of(*found))
 
@@ -109,6 +120,14 @@ def plain_derivative(node: Expr, knowledge: Knowledge) -> Expr | None:
     inner = (y for x in outer for y in (x.children[1:] if isinstance(x, tree.Div) else x.children))
     is_composed = any(x.children and node.variables[0] in x.walk() for x in inner)
     return None if is_composed else chain_rule.rewrite(node, knowledge)
+
+
+@rule(Derivative, "one case", "differentiate; only one term of a sum holds this case", is_idea=True)
+def by_one_case(node: Expr, knowledge: Knowledge) -> Expr | None:
+    """∂(Σa_j y_j)/∂y_i = a_i"""
+    assert isinstance(node, Derivative)
+    has_sum = any(isinstance(x, tree.Sum) for x in node.walk())
+    return chain_rule.rewrite(node, knowledge) if has_sum and node.variables[0].indices else None
 
 
 @rule(Derivative, "expand", "multiply out", "factor")
@@ -241,6 +260,7 @@ def out_of_root(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 CALCULUS_RULES = (
     term_by_term,
+    by_one_case,
     plain_derivative,
     chain_rule,
     gradient_of_function,

@@ -87,7 +87,8 @@ class Strategy:
                     names.add(fact.name)
                     return match.template
             if isinstance(node, tree.Derivative):
-                return tree.Derivative(quoted(node.body, True), node.variables)
+                # The fit follows a case that moves, so its results still hold.
+                return tree.Derivative(quoted(node.body, not node.variables[0].indices), node.variables)
             if isinstance(node, tree.Sum | tree.SumExcept):
                 # With n = 3 a sum still runs to n.
                 return replace(node, body=quoted(node.body, in_derivative))

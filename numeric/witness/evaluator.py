@@ -202,9 +202,9 @@ class Evaluator(Walker):
     def _derivative(self, body: Expr, variables: tuple[Sym, ...]) -> Value:
         *earlier, variable = variables
         body = tree.Derivative(body, tuple(earlier)) if earlier else body
-        if variable.indices:
-            raise Unsupported("a derivative with respect to one case")
-        definition = self.world.definitions.get(variable)
+        definition = self.world.definitions.get(variable.family)
+        if variable.indices and not definition:
+            return self._by_one_case(body, variable)
         if definition and isinstance(definition.body, tree.Grid):
             slopes = [self._slope(body, row[0], 0) for row in definition.body.rows if isinstance(row[0], Sym)]
         elif definition:
@@ -215,15 +215,27 @@ class Evaluator(Walker):
             raise Nonconforming("only a number or a column has a derivative with respect to a vector")
         return joined(slopes, -2 if slopes[0].is_scalar else -1)
 
+    def _by_one_case(self, body: Expr, case: Sym) -> Value:
+        if case.indices[1:] or case.shape != SCALAR:
+            raise Unsupported("a derivative with respect to a row or a cell")
+        estimates = {x for x in self.world.statistics if not x.indices}
+        if (self.reach(body) & estimates) - self.world.definitions.keys():
+            raise Unsupported("an estimate that has no formula cannot follow a case that moves")
+        slopes = [self._slope(body, case.at("i"), row) for row in range(len(self.of(case.at("i")).data))]
+        return indexed(np.stack([x.data for x in slopes]), [*case.indices, *slopes[0].axes])
+
     def _slope(self, body: Expr, variable: Sym, row: int) -> Value:
+        """`row` is an entry of a vector, or a case of a column."""
         if isinstance(self, _Moved) and isinstance(self.arithmetic.step(), complex):
             raise Unsupported("an imaginary step gives only a first derivative")
         at, sides = self.of(variable), []
         # A tiny parameter multiplies something huge, so its step must be as much smaller.
         size = abs(complex(at.data.item())) if at.data.size == 1 else 1.0
         unit = 2.0 ** int(np.log2(size)) if 1e-30 < size < 1e-4 else 1
+        entry = np.eye(len(at.data) if variable.indices else at.shape[0], dtype=int)[:, [row]]
+        entry = entry[..., None] if variable.indices else entry
         for step in (self.arithmetic.step() * unit, -self.arithmetic.step() * unit):
-            moved = at.data + np.eye(at.shape[0], dtype=int)[:, [row]] * step
+            moved = at.data + entry * step
             sides.append(_Moved(self, variable, replace(at, data=moved)).of(body))
         return replace(sides[0], data=self.arithmetic.slope(sides[0].data, sides[1].data) / unit)
 
@@ -278,13 +290,15 @@ class _Moved(_Changed):
     """Evaluates with one variable moved by a derivative's step."""
 
     def __init__(self, parent: Evaluator, variable: Sym, value: Value) -> None:
-        super().__init__(parent, frozenset({variable, _ANY_MOMENT}))
+        super().__init__(parent, frozenset({variable.family, _ANY_MOMENT}))
         self._variable, self._value = variable, value
         self._changed |= parent._changed if isinstance(parent, _Moved) else set()
 
     def _symbol(self, symbol: Sym) -> Value:
         if symbol == self._variable:
             return self._value
+        if symbol.family == self._variable.family:
+            return indexed(self._value.data, symbol.running)
         definition = self.world.definitions.get(symbol.family)
         return self.of(unfold(symbol, definition)) if definition else self._parent.of(symbol)
 

@@ -21,6 +21,7 @@ FILLERS = st.fixed_dictionaries(
 )
 LINES = {
     "term_by_term": "d/dt ({c}*sum((y_i - t*{column})^2) + t^2)",
+    "by_one_case": r"\frac{{\partial}}{{\partial y_i}} ({c}*y_i - \sum_j h_{{ij}} y_j^2)",
     "plain_derivative": "d/dt ({c}*t^3 - t)",
     "chain_rule": "d/dt (exp({c}*t/9)*(t - 1)^2)",
     "expand_criterion": "d/dv (v'*{A}*(y - 2*v))",
