@@ -66,15 +66,17 @@ def _sum_sign(node: Expr, other: Expr) -> Iterator[Expr]:
 
 def _brackets(node: Expr, _: Expr) -> Iterator[Expr]:
     if isinstance(node, tree.Add):
-        for at, term in enumerate(node.terms[:-1]):
+        count = len(node.terms)
+        for at, end in ((x, y) for x in range(count - 1) for y in sorted({x + 2, count})):
+            term = node.terms[at]
             *factors, last = tree.factors_of(term.operand if isinstance(term, tree.Neg) else term)
             first = last.body if isinstance(last, Sum) else last
-            inside = tree.Group(tree.Add((first, node.terms[at + 1])))
+            inside = tree.Group(tree.Add((first, *node.terms[at + 1 : end])))
             whole = tree.multiply(
                 [*factors, Sum(inside, last.index, last.limit) if isinstance(last, Sum) else inside]
             )
             whole = tree.Neg(whole) if isinstance(term, tree.Neg) else whole
-            yield tree.add([*node.terms[:at], whole, *node.terms[at + 2 :]])
+            yield tree.add([*node.terms[:at], whole, *node.terms[end:]])
     elif isinstance(node, tree.Mul):
         for at, factor in enumerate(node.factors[:-1]):
             if isinstance(factor, Sym) and isinstance(after := node.factors[at + 1], Sym | tree.Group | Sum):

@@ -21,8 +21,8 @@ _TELLING = (diagnosis.SIGN, diagnosis.PRODUCT_OF_SUMS)
 def slip_behind(bench: Bench, reading: Reading, likeliest: Reading) -> Repair | None:
     """The repair that makes it true without the conditions or the normal equations that hid the slip."""
     claim, link = reading.claim, reading.link
-    if reading is not likeliest:
-        # One sign is a likelier story than any rival reading.
+    if reading is not likeliest and not reading.resolver.has_new_case:
+        # One sign is a likelier story than a rival reading. But a new case does turn a variance's sign.
         result = (0,) if is_zero(link.sides[1]) or head_of(link.sides[1]) else (1,)
         slip = diagnosis.SIGN if reading.standing == "conditional" else diagnosis.TERM_SIGN
         if _is_false(bench, likeliest) and (

@@ -118,6 +118,8 @@ def _contradicted(bench: Bench, link: Link, reading: Reading, outcome: Outcome) 
         head is not None and not has_data and bool(reading.senses.said(head.symbol)) and not is_numeric(right)
     )
     is_any_test = head is not None and is_statistic(head.symbol) and is_number(right)
+    if _repeats_long_sum(bench, reading, outcome):
+        return _wrong(bench, reading, outcome)
     if head and (is_chosen or reading.senses.guessed or is_line or is_any_test):
         return Finding("definition", reading=reading, says=None if is_numeric(right) else "definition")
     if is_free(quantity):
@@ -134,6 +136,14 @@ def _contradicted(bench: Bench, link: Link, reading: Reading, outcome: Outcome) 
         return Finding("definition", reading=reading, says=None if is_numeric(right) else "definition")
     why = text("It does not agree with figures given earlier, which may be another model's.")
     return Finding("doubtful", why, reading, counterexample=wrong.counterexample)
+
+
+def _repeats_long_sum(bench: Bench, reading: Reading, outcome: Outcome) -> bool:
+    """But for one sign, it is what the same part has just worked out. That is no new case."""
+    if not outcome.is_near or len(tree.terms_of(reading.parses[1])) < 4:
+        return False
+    signs = (diagnosis.TERM_SIGN,)
+    return bool(diagnosis.repair(reading, lambda x: bench.figures.compare(x).state == "right", signs, (1,)))
 
 
 def _only_collects_terms(link: Link, reading: Reading) -> bool:

@@ -55,6 +55,8 @@ def judged(
         return Finding("definition")
     if best.claim and logistic_fits.is_score_equation(bench.trials, best.claim):
         return Finding("holds", text("It is true at the estimates of a logistic fit."))
+    if repair := grounds.miscopied_sign(bench, link, sound):
+        return _wrong(bench, repair.reading, repair)
     if finding := implicit_definitions.stated_model(bench, link, sound):
         return finding
     if _is_about_figures(bench, link, best) and (

@@ -20,6 +20,7 @@ from derive.homework.reading.record import Said
 from derive.homework.reading.senses import is_opaque, may_be_symmetric
 from derive.homework.reading.spelled import (
     TRANSPOSES,
+    has_decimals,
     has_moment,
     head_of,
     is_call,
@@ -38,8 +39,9 @@ from derive.rules.slips import Slip
 from derive.rules.typos import stray_symbol
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
+from numeric.expression.indices import free_indices
 from numeric.expression.shapes import has_matrix
-from numeric.expression.tree import Sym
+from numeric.expression.tree import Expr, Sym
 from numeric.witness import Unsupported
 
 _DIAGNOSED_FOR_SIGNS, _LONGEST_DETOUR = 8, 3
@@ -83,6 +85,17 @@ def sure_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
     clashing = [] if _has_opaque(tried) else _nonconforming(tried)
     of_sizes = (_repair_in(bench, x, diagnosis.OF_SIZES) for x in clashing)
     return next(filter(None, of_sizes), None) or _sign_repair(bench, tried)
+
+
+def miscopied_sign(bench: Bench, link: Link, tried: Sequence[Tried]) -> Repair | None:
+    """A long model that is an earlier one of its problem but for one sign is no new model."""
+    survey, head = link.survey, head_of(link.sides[0])
+    earlier = survey.record.about(stem(head.symbol)) if head and link.at == 0 else []
+    is_restated = any(x.kind == "model" and x.problem == survey.number for x in earlier)
+    is_long = len(tree.terms_of(link.sides[1] or tree.ZERO)) > 3 and not has_decimals(
+        link.sides[1] or tree.ZERO
+    )
+    return _sign_repair(bench, tried) if is_restated and is_long and link.statement.role == "claim" else None
 
 
 def _sign_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
@@ -273,6 +286,7 @@ def is_plain_algebra(link: Link, best: Tried, bare: Sequence[Tried]) -> bool:
     if (
         left != right
         or link.sign == "≈"
+        or any(map(_has_loose_index, (reading.claim.left, reading.claim.right)))
         or reading.senses.is_sampled
         or not left.isdisjoint(map(Sym, "ij"))
         or (reading.senses.guessed and not any(map(_is_closed, bare)))
@@ -288,6 +302,11 @@ def is_plain_algebra(link: Link, best: Tried, bare: Sequence[Tried]) -> bool:
         has_moment(x) or has_matrix(x) for x in (reading.claim.left, reading.claim.right)
     )
     return (not is_fitted and not has_unknowns) or (is_in_chain and not any(map(head_of, reading.parses)))
+
+
+def _has_loose_index(side: Expr) -> bool:
+    """An index that is both summed over and free shows a sum that was meant to reach further."""
+    return any(x.index in free_indices(side) for x in side.walk() if isinstance(x, tree.Sum))
 
 
 def _is_of_fit(symbol: Sym) -> bool:

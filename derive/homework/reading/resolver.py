@@ -13,7 +13,7 @@ from derive.homework.reading import magnitudes
 from derive.homework.reading.alternatives import Choices, Option
 from derive.homework.reading.dot_notation import slots_of_indices
 from derive.homework.reading.predictor_sums import case_limits, numbered, predictor_indices
-from derive.homework.reading.random_letters import is_usually_constant
+from derive.homework.reading.random_letters import is_usually_constant, operands
 from derive.homework.reading.record import Said
 from derive.homework.reading.senses import FREE, Place, Senses, is_free, is_opaque
 from derive.homework.reading.spelled import (
@@ -61,7 +61,7 @@ class Resolver:
         self.moments: Moments = "model"
         self.is_special_case = False
         """A sum over k predictors was written out for two, so no proof of the result is general."""
-        self.is_simplified = False
+        self.is_simplified = self.has_new_case = False
         self._unfolding: list[Said] = []
         self._known: dict[tuple[Expr, Place], Expr] = {}
         self._places: dict[Statement, Place] = {}
@@ -202,12 +202,27 @@ class Resolver:
         ):
             # Any case but the first two will do for the last.
             symbol, self.is_special_case = symbol.but(label="3"), True
+        elif self._is_new_case(symbol, place):
+            symbol = symbol.but(label="h")
         symbol = numbered(symbol, dict(place.predictors))
         if place.predictors and symbol.name in ("x", "X") and symbol.label == "0" and symbol.indices:
             return tree.ONE
         if typed in (self._count_of_cases, UNSTATED):
             return s.N
         return self.senses.meaning(symbol, place)
+
+    def _is_new_case(self, symbol: Sym, place: Place) -> bool:
+        """In Var(y − ŷ), data with no index may be an observation that the fit has not seen."""
+        if symbol.name not in ("x", "y") or symbol.label or symbol.indices or symbol.accent == "bar":
+            return False
+        is_of_fit = any(x.accent == "hat" for x in place.statement.symbols) and bool(
+            operands(place.statement)
+        )
+        is_alone = not (place.bound or place.in_matrices)
+        self.has_new_case |= (
+            is_of_fit and is_alone and self.choices.either(("new case", place.statement), False)
+        )
+        return is_of_fit and is_alone and self.has_new_case
 
     @cached_property
     def _has_last_case(self) -> bool:

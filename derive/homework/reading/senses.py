@@ -448,10 +448,15 @@ class Senses:
         def entries() -> Expr:
             return self._reader.of(entry, place._replace(in_matrices=False, bound=("i",), predictors=()))
 
+        def diagonal() -> Expr:
+            self.guessed.add(stem(symbol))
+            return tree.Diagonal(entries(), "i", s.N)
+
         if size == COLUMN:
             yield Option("entries", lambda: tree.Rows((entries(),), "i", s.N))
-        note = text("{} is the diagonal matrix of the {}", symbol, entry)
-        yield Option("diagonal", lambda: tree.Diagonal(entries(), "i", s.N), "conditional", note)
+        yield Option(
+            "diagonal", diagonal, "conditional", text("{} is the diagonal matrix of the {}", symbol, entry)
+        )
 
     def _special_matrices(self, matrix: Expr, symbol: Sym) -> Iterator[Sense]:
         """Each is written in terms of any matrix, so that it has its property in every world."""
