@@ -75,7 +75,8 @@ def _papers(
             found = files_from_template(spec.template, document, path, version.notation)
         else:
             found = render.files(document, format, path, version.notation)
-        files |= {file.name: content for file, content in found.items()}
+        # Encoded at once, since text with maths in it takes four bytes a character to hand on.
+        files |= {file.name: x.encode() if isinstance(x, str) else x for file, x in found.items()}
     return files
 
 
