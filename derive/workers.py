@@ -214,8 +214,6 @@ def _serve(
                 connection.send(Failure("memory"))
             except Exception as error:
                 connection.send(Failure("error", f"{error!r:.200}"))
-            # A task's rubbish costs least to clear while it is still in the processor's cache.
-            gc.collect(0)
 
 
 def _end_with_parent() -> None:

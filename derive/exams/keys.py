@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import NamedTuple
+from functools import cached_property
 
 from derive.document import Block, Display, Heading, Paragraph, Status, Step, text
 from derive.exams.chains import StepChain, chains_of
@@ -20,17 +21,22 @@ Seen = dict[tuple[Expr, ...], str]
 """The ends of each chain that the key has shown, and the part that showed it."""
 
 
-class _Section(NamedTuple):
+@dataclass
+class _Section:
     heading: Heading
     blocks: list[Block]
+
+    @cached_property
+    def chains(self) -> list[StepChain]:
+        return _chains(self.blocks)
 
     def weight(self, seen: Seen) -> int:
         """By its new lines, with more for each boxed result. Prose alone counts by paragraphs."""
         if self.heading.is_aside:
             return 0
-        if not (chains := _chains(self.blocks)):
+        if not self.chains:
             return 2 * sum(not _is_small_print(block) for block in self.blocks)
-        steps = [step for chain in chains if chain.ends not in seen for step in chain.steps]
+        steps = [step for chain in self.chains if chain.ends not in seen for step in chain.steps]
         return min(len(steps), 6) + 3 * sum(step.boxed for step in steps)
 
 
@@ -65,22 +71,24 @@ def _recalled(chains: Sequence[StepChain], seen: Seen) -> Iterator[Step]:
             yield from chain.steps
 
 
-def _shortened(blocks: list[Block], seen: Seen) -> Iterator[Block]:
-    chains = _chains(blocks)
-    is_repeated = chains and all(chain.ends in seen for chain in chains)
-    if is_repeated and all(isinstance(block, Display | Paragraph) for block in blocks):
+def _shortened(section: _Section, seen: Seen) -> Iterator[Block]:
+    blocks, chains = [block for block in section.blocks if not _is_small_print(block)], section.chains
+    repeated = sum(chain.ends in seen for chain in chains)
+    if not repeated:
+        yield from blocks
+    elif repeated == len(chains) and all(isinstance(block, Display | Paragraph) for block in blocks):
         yield Paragraph((f"As in part ({seen[chains[-1].ends]}).",))
         if results := tuple(x for x in _recalled(chains, seen) if x.boxed or x.status == "computed"):
             yield Display(results)
-        return
-    for block in blocks:
-        yield Display(tuple(_recalled(_chains([block]), seen))) if isinstance(block, Display) else block
+    else:
+        for x in blocks:
+            yield Display(tuple(_recalled(chains_of(x.steps), seen))) if isinstance(x, Display) else x
 
 
 def _sections_shown(part: SetPart, introduction: Sequence[Block]) -> list[_Section]:
     """The first, which states the model, is shown only if it says more than the question's introduction."""
     opening, *sections = _sections(part.solution)
-    only_states = all(x.status == "definition" for chain in _chains(opening.blocks) for x in chain.steps)
+    only_states = all(x.status == "definition" for chain in opening.chains for x in chain.steps)
     stated = [block for block in for_students(opening.blocks) if isinstance(block, Paragraph)]
     if only_states and all(block in introduction for block in stated):
         return sections
@@ -117,10 +125,11 @@ def _by_sections(
         shares = [Fraction(0) if x.heading.is_aside else next(listed, Fraction(0)) for x in sections]
     else:
         shares = spread(part.points * has_points, [x.weight(seen) for x in sections])
-    for at, ((heading, blocks), share) in enumerate(zip(sections, shares, strict=True), 1):
-        yield Heading((f"Step {at}. ", *heading.text, *([f" ({in_points(share)})"] if share else [])), 2)
-        yield from _shortened([block for block in blocks if not _is_small_print(block)], seen)
-        yield from filter(_is_small_print, blocks)
+    for at, (section, share) in enumerate(zip(sections, shares, strict=True), 1):
+        points = [f" ({in_points(share)})"] if share else []
+        yield Heading((f"Step {at}. ", *section.heading.text, *points), 2)
+        yield from _shortened(section, seen)
+        yield from filter(_is_small_print, section.blocks)
 
 
 def what_was_checked(blocks: Sequence[Block], version: Version) -> Iterator[Paragraph]:

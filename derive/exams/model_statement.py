@@ -65,16 +65,14 @@ def term_in_words(label: str) -> str:
     return re.sub(r"\[([^\]]*)\]", r" (\1)", label).replace(":", " × ").replace("`", "")
 
 
-def shared_statement(solutions: Sequence[Document]) -> list[Block]:
+def shared_statement(first: list[Block], *others: list[Block]) -> list[Block]:
     """As far as all the parts state the model alike. If they differ before its equation, the first part's."""
-    first, *others = (list(stated(solution)) for solution in solutions)
     shared = list(takewhile(lambda block: all(block in own for own in others), first))
     return shared if any(isinstance(block, Display) for block in shared) else first
 
 
-def own_model(solution: Document, introduction: Introduction) -> list[Block]:
+def own_model(own: list[Block], introduction: Introduction) -> list[Block]:
     """What a part's model adds to the question's, or changes: its own weights, its coding or its form."""
-    own = list(stated(solution))
     end = next((at + 1 for at, block in enumerate(own) if isinstance(block, Display)), len(own))
     new = [block for block in own if block not in introduction.blocks]
     if all(block in introduction.blocks for block in own[:end]):

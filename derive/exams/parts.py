@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from derive.document import Block, Document, Figure, Heading, Paragraph, Strong, Text, listed, text
 from derive.exams import choices, keys, marking, model_statement, prompts
@@ -24,7 +25,7 @@ from derive.steps.graph import is_within
 from derive.topics import find_topic
 from derive.topics.common.asked_answers import Asking
 from numeric.errors import InputError
-from numeric.expression.tree import Relation, equal
+from numeric.expression.tree import Expr, Relation, equal
 from numeric.probability.randomness import Stream
 
 if TYPE_CHECKING:
@@ -38,7 +39,8 @@ class TooFewSlips(Exception):
     """The draw breaks the rule of `redrawing`."""
 
 
-class Solved(NamedTuple):
+@dataclass
+class Solved:
     derivation: Derivation
     calculator: Calculator | None
     """What found its numbers."""
@@ -47,13 +49,21 @@ class Solved(NamedTuple):
     def answers(self) -> Mapping[str, Any]:
         return self.derivation.solution.answers
 
+    @cached_property
+    def statement(self) -> list[Block]:
+        return list(model_statement.stated(self.derivation.solution.document))
+
+    @cached_property
+    def figures(self) -> list[Expr]:
+        return model_statement.figures_shown(self.derivation.solution.document)
+
 
 class TopicSetting:
     """A part with a topic, in one version."""
 
     def __init__(self, part: TopicPart, options: Mapping[str, Any], solved: Solved, earlier: Earlier) -> None:
         self._part, self._found, self._answers = part, solved.derivation, solved.answers
-        self._whole = self._found.solution.document
+        self._solved, self._whole = solved, self._found.solution.document
         topic, model = find_topic(part.topic), _model_of(self._found)
         self._words = prompts.Wording(topic, options, self._found, model)
         self._asked = (
@@ -105,9 +115,9 @@ class TopicSetting:
             task = words.request(names, asked, solution, self._detail) if self._asking else words.task(asked)
             asked = _with_points(part, [with_tolerance(x, self._workings) for x in asked])
 
-        before = model_statement.own_model(self._whole, introduction)
+        before = model_statement.own_model(self._solved.statement, introduction)
         after = words.further_data(asked, has_task=not (offered or self._asking))
-        if own := [x for x in model_statement.figures_shown(self._whole) if x not in introduction.figures]:
+        if own := [x for x in self._solved.figures if x not in introduction.figures]:
             after.append(Paragraph(text("Here {}.", listed([*own]))))
         varying = {name for name, values in part.options.items() if values[1:]}
         body = (*part.text, *words.after_author(asked, varying)) if part.text else (Paragraph(task),)

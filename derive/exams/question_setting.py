@@ -38,9 +38,7 @@ class QuestionSetting:
         question, figures = self.question, self._shared_figures()
         blocks = list(question.text)
         if self.solved:
-            blocks += model_statement.shared_statement(
-                [x.derivation.solution.document for x in self.solved.values()]
-            )
+            blocks += model_statement.shared_statement(*(x.statement for x in self.solved.values()))
         if self._shared_premises:
             blocks.append(Paragraph(sentences(self._shared_premises)))
         return model_statement.Introduction((*blocks, *self._exhibits(figures)), figures)
@@ -54,7 +52,7 @@ class QuestionSetting:
         return [sentence for sentence in first if all(sentence in own for own in others)]
 
     def _shared_figures(self) -> list[Expr]:
-        each = [model_statement.figures_shown(x.derivation.solution.document) for x in self.solved.values()]
+        each = [x.figures for x in self.solved.values()]
         if self.given and not each and (self.proved or self.question.shows_figures):
             figures = Given(self.problem.require_linear(), self.given).figures
             return [equal(quantity, x.typed) for quantity, x in figures.items() if quantity != P]

@@ -3,8 +3,6 @@
 What a seed gives is promised to stay the same in every release, so the order of the draws is fixed.
 """
 
-import csv
-import io
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
@@ -25,6 +23,7 @@ from numeric.fits.design_cells import cell_numbers
 from numeric.probability.randomness import Stream
 from numeric.tables import Table, table_from_columns, table_from_csv
 from numeric.tables.column_names import loose
+from numeric.tables.table import as_csv
 from numeric.witness import FLOATS, Evaluator, World
 
 Streams = Callable[[str], Stream]
@@ -57,7 +56,7 @@ def draw_table(
         cells[columns_in(typed.response)[0]] = _responses(
             simulation, typed, table, shared, streams, is_binary
         )
-    written = table_from_columns(cells).to_csv()
+    written = as_csv(cells, cells.values())
     drawn = table_from_csv(f"{question.file_stem}.csv", written)
     if question.sample and (source := question.table) is not None:
         # A sample that loses a level would ask about another model.
@@ -82,9 +81,7 @@ def _usable(table: Table, model: str, other_text: str) -> tuple[Typed, set[str],
 
 
 def _clean(table: Table) -> dict[str, Sequence[str]]:
-    """Each cell as a plain CSV file has it, whatever file it came from."""
-    _, *rows = csv.reader(io.StringIO(table.to_csv()))
-    return dict(zip(table.names, zip(*rows, strict=True), strict=True))
+    return dict(zip(table.names, table.clean_columns(), strict=True))
 
 
 def _fixed(values: Sequence[float], decimals: int) -> list[str]:

@@ -111,6 +111,11 @@ def _related(model: Model, figures: tuple[tuple[str, str], ...], by_group: bool)
     return Given(model, dict(figures), by_group)
 
 
+@lru_cache(maxsize=16)
+def _respelled(own: tuple[Relation, ...], spelling: tuple[tuple[Expr, Expr], ...]) -> list[Relation]:
+    return [tree.equal(*(respelled(side, dict(spelling)) for side in x.children)) for x in own]
+
+
 class Given:
     """The figures, and a formula for each other quantity that they determine."""
 
@@ -168,7 +173,7 @@ class Given:
         self.figures = {spelling.get(x, x): found for x, found in self.figures.items()}
         self.formulas = {spelling.get(x, x): respelled(y, spelling) for x, y in self.formulas.items()}
         self._balls = {spelling.get(x, x): ball for x, ball in self._balls.items()}
-        self._relations = [tree.equal(*(respelled(y, spelling) for y in x.children)) for x in self._relations]
+        self._relations = [*_respelled(tuple(self._relations), tuple(spelling.items()))]
 
     @property
     def values(self) -> dict[Expr, Fraction]:

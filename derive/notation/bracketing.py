@@ -7,7 +7,6 @@ product of two sums, and ΣΣ nests.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
@@ -58,8 +57,7 @@ _OPEN_ANGLE, _CLOSE_ANGLE = b.Glyph(r"\langle ", "⟨", 0.39), b.Glyph(r"\rangle
 _DISTRIBUTIONS = {name: Sym(name) for name in "ztFNPq"} | {"chi2": Sym("chi", mark="2")}
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     notation: Notation
     mode: Literal["display", "inline"]
     """A display has large sums and stacked fractions. Scripts and a fraction's parts are set inline."""

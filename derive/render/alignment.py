@@ -1,7 +1,6 @@
 """Setting the steps of a display under one another within a width, for every writer."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
@@ -77,7 +76,7 @@ def set_step(
     )
     hangs = left_width > axis
     if hangs or right_width > room:
-        narrow_left, _, right = _sides(step, replace(layout, room=room - indent), spell)
+        narrow_left, _, right = _sides(step, layout._replace(room=room - indent), spell)
         left = narrow_left if hangs else left
     before, lead = (NOTHING, break_lines(left, room)) if hangs else (unbroken(left), [])
     return SetStep(step, before, lead, relation, break_lines(right, room))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -87,13 +87,20 @@ class Table:
         texts = self._column(name).texts
         return [texts[row] for row in self._rows.tolist()]
 
+    def clean_columns(self) -> list[list[str]]:
+        """Each cell as a plain CSV file has it, whatever file it came from."""
+        rows = self._rows.tolist()
+        return [[column.clean_texts[row] for row in rows] for column in self._columns]
+
     def to_csv(self) -> str:
-        out = io.StringIO()
-        writer = csv.writer(out, lineterminator="\n")
-        writer.writerow(map(cell_values.protect, self.names))
-        columns = [column.clean_texts for column in self._columns]
-        writer.writerows([texts[row] for texts in columns] for row in self._rows.tolist())
-        return out.getvalue()
+        return as_csv(self.names, self.clean_columns())
 
     def _column(self, name: str) -> Column:
         return self._columns[self.names.index(self.resolve(name))]
+
+
+def as_csv(names: Iterable[str], clean_columns: Iterable[Sequence[str]]) -> str:
+    out = io.StringIO()
+    header = map(cell_values.protect, names)
+    csv.writer(out, lineterminator="\n").writerows([header, *zip(*clean_columns, strict=True)])
+    return out.getvalue()

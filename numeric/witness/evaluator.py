@@ -155,13 +155,14 @@ class Evaluator(Walker):
     def _over(self, body: Value, index: str, start: int, limit: Value, operation: np.ufunc) -> Value:
         """The sum or the product over an index."""
         ends = limit.data.astype(float)
-        if not limit.is_scalar or limit.degree or (np.abs(ends - ends.round()) > 1e-9).any() or start < 1:
+        each = ends.ravel().tolist()
+        if not limit.is_scalar or limit.degree or any(abs(x - round(x, 0)) > 1e-9 for x in each) or start < 1:
             raise Unsupported("the limits of a sum must be whole numbers from 1 up")
         if index not in body.axes:
             count = limit + self.constant(1 - start)
             return self.times(count, body) if operation is np.add else self.power(body, count)
         length = body.data.shape[body.axes.index(index)]
-        if ends.max() > length + 0.5 or ends.min() < start - 0.5:
+        if max(each) > length + 0.5 or min(each) < start - 0.5:
             raise Unsupported(f"the sum runs past the last value of {index}")
         if start == 1 and not limit.axes and ends.item() > length - 0.5:
             return body.along(index, operation.reduce)

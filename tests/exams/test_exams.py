@@ -239,7 +239,7 @@ def test_a_failed_or_interrupted_run_leaves_the_earlier_output(run, monkeypatch)
         run(SIMULATED.replace("b1 >", "b7 >").replace("b1 <", "b7 <"))
     assert contents(out) == before
 
-    real, moves = Path.replace, []
+    real, moves = os.replace, []
 
     def failing(source, target):
         moves.append(source)
@@ -247,7 +247,7 @@ def test_a_failed_or_interrupted_run_leaves_the_earlier_output(run, monkeypatch)
             raise OSError(28, "No space left on device")
         return real(source, target)
 
-    monkeypatch.setattr(Path, "replace", failing)
+    monkeypatch.setattr(os, "replace", failing)
     with pytest.raises(derive.InputError, match="No space"), open_folder(out) as folder:
         folder.add("grading.csv", "new")
     assert contents(out) == before

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.design import TOTAL_COUNT
-from derive.model.hypothesis import from_equations
+from derive.model.hypothesis import Hypothesis, from_equations
 from derive.model.meanings import sums_of_squares
 from derive.model.model import Model
 from derive.model.problem import Problem
@@ -164,6 +164,11 @@ def _null_hypothesis(model: Model) -> list[Relation]:
     return [*(equal(scaled[0], other) for other in scaled[1:]), *zero]
 
 
+@lru_cache(maxsize=16)
+def _no_regression(model: Model) -> Hypothesis:
+    return from_equations(model, _null_hypothesis(model), "")
+
+
 def _state_hypotheses(work: Work, problem: Problem, factor: Factor | None) -> str:
     """Returns the alternative in words."""
     model, phrases = problem.model, Phrases(problem.sample)
@@ -171,7 +176,7 @@ def _state_hypotheses(work: Work, problem: Problem, factor: Factor | None) -> st
         means = factor.all_equal(factor.each(factor.mu))
         decision.state_hypotheses(work, means, tree.Words("they are not all equal"))
         return f"{phrases.mean} differs among the levels of {model.described(factor.name)}"
-    null = from_equations(model, _null_hypothesis(model), "")
+    null = _no_regression(model)
     decision.state_restrictions(work, null)
     is_of_slopes = model.intercept or not model.spans_constant
     return phrases.finding(null) if is_of_slopes else f"{phrases.mean} is not constant"
