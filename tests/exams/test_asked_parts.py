@@ -185,3 +185,13 @@ def test_two_predictors_are_worked_from_a_summary(written):
     new = pd.DataFrame({"AIRFLOW": [60], "WATERTEMP": [20]})
     assert predict["se_mean"] == approx(fit.get_prediction(new).se_mean[0], rel=1e-3)
     assert "invert" in papers(out)[1].split("(b)")[0]
+
+
+def test_a_reported_case_and_named_levels_have_their_own_words(written):
+    case = '[[question]]\nname = "a"\nmodel = "y ~ x"\ngiven = "n=19, s=40, residual=120, leverage=0.24"\n'
+    soils = '\n[[question]]\nname = "b"\nmodel = "crop ~ soil"\nlevels = "soil=sand|clay"\n'
+    soils += 'given = "n_each=5, mean1=10.2, mean2=13.1, mse=2.4"\n'
+    out = written(case + part('topic = "influence"') + soils + part('topic = "contrasts"'))
+    paper, _ = papers(out)
+    assert "Say whether it stands out." in paper and "DFBETAS" not in paper and "numbered" not in paper
+    assert "sand (1) and clay (2)" in paper

@@ -267,7 +267,9 @@ class Factor:
 
     @property
     def has_names(self) -> bool:
-        return self.problem.table is not None or self.problem.stand_in is not None
+        return (
+            self.problem.table is not None or self.problem.stand_in is not None or bool(self.problem.levels)
+        )
 
     @property
     def names(self) -> list[str]:

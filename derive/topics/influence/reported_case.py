@@ -38,6 +38,8 @@ def solve(problem: Problem, case: int | None, alpha: float) -> Worked:
         chain = work.chain(symbol).stated(formula, reason)
         answers[name] = chain.evaluate()
         chain.mark(name)
+        if name != "deleted_mse":
+            chain.box()
     del answers["deleted_mse"]
     work.section("Whether it stands out")
     for name, formula, reason in cut_offs(alpha):
