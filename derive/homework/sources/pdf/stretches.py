@@ -71,8 +71,10 @@ def may_join(before: Stretch, after: Stretch) -> bool:
     maths, prose = (a.atom, b.atom) if before.is_maths else (b.atom, a.atom)
     if after.is_maths and is_english(maths) and is_english(prose) and prose.text.lower() not in GRAMMAR:
         return True  # A name of several words.
+    if after.is_maths and maths.text in RELATIONS and not is_word(prose):
+        return True  # Its left side is in the prose, as in "0.5 (= 1/2)".
     is_operand = prose.text.isdecimal() or (is_word(prose) and is_symbols(prose) and prose.text not in "aAI")
-    is_attached = gap(a, b) < WORD_SPACE and prose.text in (*("([" if before.is_maths else ")]"), "-")
+    is_attached = gap(a, b) < WORD_SPACE and prose.text in ("(" if before.is_maths else ")", "-")
     return gap(a, b) < WIDE_SPACE and (is_operand or is_attached or prose.text in OPERATORS)
 
 

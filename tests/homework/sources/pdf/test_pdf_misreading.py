@@ -48,6 +48,7 @@ CLOSE_CALLS = [
     r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
     r"\begin{gather*} 6 \cdot 4 = (1 + 2) \\ (3 + 1 + 1 + 3) \end{gather*}",
     r"We use $0.5 + 0.5 = 1$, and [the tolerance]$=10^{-6}$ too.",
+    r"Here $\frac{1}{4} = 0.25$ holds. It has a chance of 0.5 (=$\frac{1}{2}$) to be right.",
     r"\begin{align*} 1 + 1 + 1 = 1 + 1 + 1 + 0 + 0 \\ -1 = -1 \end{align*}",
 ]
 
@@ -58,7 +59,7 @@ def test_a_close_call_accuses_nobody_and_a_plain_slip_after_it_is_still_wrong(tm
         for at, x in enumerate(CLOSE_CALLS, 1)
     )
     steps = checked(by_pdflatex(source, tmp_path), tmp_path).steps
-    for problem in "123456":
+    for problem in map(str, range(1, len(CLOSE_CALLS) + 1)):
         *close, plain = (step.verdict for step in steps if step.problem == problem)
         assert ("doubtful" in close, "wrong" in close, plain) == (True, False, "wrong"), problem
 
