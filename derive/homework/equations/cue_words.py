@@ -25,7 +25,7 @@ MENTIONS = re.compile(
 """Before a symbol that is only spoken of, as in "divide by n"."""
 RESUMES = re.compile(
     r"(\b(so|which|this|that|it|is|be|gives?|gets?|have|obtain|yields?|becomes|leaves|to|then|and|or|thus|hence"
-    r"|therefore|now|above|[a-z]+ing)|[^\w\s]|\n)\s*$",
+    r"|therefore|now|above|[a-z]+ing)|[^\w\s\]]|\n)\s*$",
     re.IGNORECASE,
 )
 """Before an equals sign that goes on with a chain. Other words name what it is equal to."""

@@ -15,10 +15,12 @@ from derive.homework.reading.link_reading import Reading
 from derive.homework.reading.links import Link
 from derive.homework.reading.senses import is_free
 from derive.homework.reading.spelled import (
+    families,
     has_decimals,
     head_of,
     is_number,
     is_numeric,
+    is_zero,
     literals,
     stem,
     symbols_in,
@@ -83,6 +85,38 @@ def is_right(bench: Bench, link: Link, tried: Tried) -> Finding | None:
 def carried(reading: Reading, line: int) -> Finding:
     return Finding(
         "carried", text("It follows from the wrong result on line {}.", line), reading, slip_line=line
+    )
+
+
+def is_about_figures(bench: Bench, link: Link, best: Tried) -> bool:
+    """Σe² = 0 and Σkᵢxᵢ = 2 are claims, and no question's figures."""
+    sides = [x for x in link.sides if x is not None]
+    if best.claim is None or any(map(has_decimals, sides)):
+        return best.claim is not None
+    if not any(map(is_numeric, sides)):
+        return (
+            bench.figures.has_any and max((x.value for side in sides for x in literals(side)), default=0) > 4
+        )
+    claim = best.claim
+    quantity = ungrouped(claim.right if is_numeric(sides[0]) else claim.left)
+    if any(map(is_zero, sides)):
+        is_of_fit = any(
+            x.name in ("e", "b", "epsilon") or x.accent == "hat"
+            for x in symbols_in(quantity)
+            if not is_free(x)
+        )
+        is_simple = isinstance(quantity, Sym) or (
+            isinstance(quantity, tree.Sum)
+            and not is_of_fit
+            and not any(isinstance(x, tree.Add) for x in quantity.walk())
+        )
+        return is_simple and (link.at == 0 or all(head_of(x) or is_numeric(x) for x in link.run))
+    if isinstance(quantity, tree.Derivative):
+        return False
+    is_count = isinstance(quantity, tree.Sum) and set(symbols_in(quantity)) == {s.N}
+    return isinstance(quantity, Sym) or (
+        not is_count
+        and (s.P in families(quantity) or not bench.trials.is_constant(replace(claim, left=quantity)))
     )
 
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from derive.document import Text
+from derive.document import Text, text
 from derive.homework.judging.carrying import Slipped
 from derive.homework.judging.diagnosis import Repair
 from derive.homework.judging.figures import Figures
@@ -54,6 +54,10 @@ class Bench:
         if not trials.agrees(claim) or (not may_vanish and trials.vanishes(claim)):
             return False
         return not any(trials.outcomes(claim, POSITIVE[1:2] if claim.movable else SIGNED))
+
+    def accusation(self, reading: Reading, repair: Repair | None = None) -> Finding:
+        message = text(repair.slip.explanation) if repair else ()
+        return Finding("wrong", message, reading, counterexample=self.counterexample(reading), repair=repair)
 
     def counterexample(self, reading: Reading, sign: str = "=") -> Counterexample | None:
         with suppress(Unsupported):

@@ -41,9 +41,7 @@ def judged(bench: Bench, link: Link) -> Finding:
         "assumption",
     ):
         return Finding("definition")
-    for side in link.statement.sides[link.at : link.at + 2]:
-        if isinstance(side, Unreadable):
-            raise side
+    link.read_sides()
     tried = readings(link, bench.trials, 3)
     reading = next((x.reading for x in tried if x.claim and not x.is_nonconforming), None)
     if reading is None:

@@ -1,8 +1,12 @@
-"""A link that is true in no plausible reading is a declaration, wrong, doubtful or unreadable."""
+"""A link that is true in no plausible reading is a declaration, wrong, doubtful or unreadable.
+
+`_EXPLANATIONS` lists what may account for it, in the order in which they are asked.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from derive.document import Text, listed, text
 from derive.homework.judging import (
@@ -12,182 +16,213 @@ from derive.homework.judging import (
     grounds,
     implicit_definitions,
     logistic_fits,
+    misfits,
+    repairs,
 )
 from derive.homework.judging.bench import Bench, Finding
-from derive.homework.judging.diagnosis import Repair
 from derive.homework.judging.reading_search import Tried
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.display import displayed
-from derive.homework.reading.link_reading import Reading
 from derive.homework.reading.links import Link
-from derive.homework.reading.senses import is_free, is_opaque
+from derive.homework.reading.record import Kind
+from derive.homework.reading.senses import is_opaque
 from derive.homework.reading.spelled import (
-    families,
-    has_decimals,
     head_of,
     is_number,
-    is_numeric,
-    is_zero,
-    literals,
-    symbols_in,
-    ungrouped,
 )
-from derive.model import symbols as s
 from derive.syntax.tokens import Unreadable
-from numeric.expression import tree
 from numeric.expression.tree import Sym
 from numeric.witness import Unsupported
 
 
-def judged(
-    bench: Bench,
-    link: Link,
-    tried: Sequence[Tried],
-    bare: Sequence[Tried],
-    doubt: Finding | None,
-    slip_line: int,
-) -> Finding:
-    """`bare` reads it as letters alone, and `doubt` is for a remote reading in which it is true."""
-    tried = [x for x in tried if not x.reading.senses.looks_ahead] or tried
-    sound = [x for x in tried if x.reading.standing in ("plausible", "conditional")] or list(tried)
-    best = min(sound, key=lambda x: (x.trouble, x.cost))
-    if explicit_definitions.sets_derivative_to_zero(link):
+@dataclass
+class FalseLink:
+    bench: Bench
+    link: Link
+    every_reading: Sequence[Tried]
+    bare: Sequence[Tried]
+    """Its readings as letters alone."""
+    lesser: Finding | None
+    """What came of a reading that does make it true, but is remote or carries a slip."""
+    slip_line: int
+    """Where its own chain went wrong, if it did."""
+
+    @cached_property
+    def tried(self) -> Sequence[Tried]:
+        """A definition that comes later may make a link right, and never wrong."""
+        return [x for x in self.every_reading if not x.reading.senses.looks_ahead] or self.every_reading
+
+    @cached_property
+    def sound(self) -> Sequence[Tried]:
+        return [x for x in self.tried if x.reading.standing in ("plausible", "conditional")] or self.tried
+
+    @cached_property
+    def best(self) -> Tried:
+        """The reading that makes most sense of it."""
+        return min(self.sound, key=lambda x: (x.trouble, x.cost))
+
+    @property
+    def kind(self) -> Kind:
+        return implicit_definitions.kind(self.link, self.best)
+
+    @property
+    def says(self) -> Kind | None:
+        """How later links may use it if it stays undecided."""
+        return self.kind if self.link.at == 0 else None
+
+    def doubted(self, finding: Finding) -> Finding:
+        example = self.bench.counterexample(self.best.reading) if self.best.claim else None
+        return replace(finding, counterexample=example)
+
+
+def judged(case: FalseLink) -> Finding:
+    findings = (explain(case) for explain in _EXPLANATIONS)
+    return next(filter(None, findings), None) or _unexplained(case)
+
+
+def _equation_to_solve(case: FalseLink) -> Finding | None:
+    if explicit_definitions.sets_derivative_to_zero(case.link):
         return Finding("definition")
-    if best.claim and logistic_fits.is_score_equation(bench.trials, best.claim):
+    if case.best.claim and logistic_fits.is_score_equation(case.bench.trials, case.best.claim):
         return Finding("holds", text("It is true at the estimates of a logistic fit."))
-    if repair := grounds.miscopied_sign(bench, link, sound):
-        return _wrong(bench, repair.reading, repair)
-    if finding := implicit_definitions.stated_model(bench, link, sound):
-        return finding
-    if _is_about_figures(bench, link, best) and (
-        finding := arithmetic.against_figures(bench, link, [best, *sound])
-    ):
-        is_plain = len(link.run) == 2 or all(head_of(x) or is_number(x) for x in link.run)
-        is_condition = (
-            finding.verdict == "definition" and is_plain and implicit_definitions.is_setting(link, best)
-        )
-        return replace(finding, says=finding.says or "condition") if is_condition else finding
-    is_own_criterion = (
-        best.reading.senses.subject in (Sym("Q"), Sym("S"))
-        and best.reading.senses.subject in best.reading.senses.guessed
-    )
-    if is_own_criterion and not grounds.sure_repair(bench, sound[:1]):
-        return Finding("definition", says="definition")
-    if doubt and doubt.verdict == "doubtful" and not explicit_definitions.is_supposed(link):
-        if (sure := grounds.sure_repair(bench, sound)) and grounds.is_telling(link, sure, False):
-            return _wrong(bench, sure.reading, sure)
-        says = implicit_definitions.kind(link, best) if head_of(link.sides[0]) else None
-        return _with_example(bench, replace(doubt, says=says), best)
-    if implicit_definitions.equates_symbols(link, best):
-        return Finding("definition", says=implicit_definitions.kind(link, best))
-    if slip_line and not best.trouble and (finding := _returns_to_truth(bench, link, best, slip_line)):
-        return finding
-    if (
-        best.claim
-        and not best.fault
-        and not best.claim.open
-        and (line := carrying.source_of_error(bench.trials, best.claim, link.statement, bench.slips))
-    ):
-        return arithmetic.carried(best.reading, line)
-    if implicit_definitions.is_other_standard_error(link):
-        return Finding("definition", says="definition")
-    is_definable = implicit_definitions.may_define(link, best)
-    is_declared = implicit_definitions.is_surely_declared(link, best, is_definable)
-    unslipped = [x for x in tried if x.reading.standing != "slip"]
-    repair = None if is_declared else grounds.any_repair(bench, unslipped)
-    if repair and grounds.is_telling(link, repair, is_definable):
-        return _wrong(bench, repair.reading, repair)
-    if repair and not grounds.is_another_case(link, repair):
-        why = text("{} It may be meant loosely.", repair.slip.explanation)
-        return _with_example(
-            bench,
-            Finding(
-                "doubtful",
-                why,
-                says=implicit_definitions.kind(link, best) if link.at == 0 else None,
-                repair=repair,
-            ),
-            best,
-        )
-    if is_definable or is_declared or explicit_definitions.is_supposed(link):
-        return Finding("definition", says=implicit_definitions.kind(link, best))
-    if grounds.is_detour(bench, link, [best, *bare[:1]]):
-        why = text("The lines before and after this one agree with each other, and not with it.")
-        return replace(_wrong(bench, best.reading, None), message=why)
-    return _without_repair(bench, link, best, sound, bare)
-
-
-def _is_about_figures(bench: Bench, link: Link, best: Tried) -> bool:
-    """Σe² = 0 and Σkᵢxᵢ = 2 are claims, and no question's figures."""
-    sides = [x for x in link.sides if x is not None]
-    if best.claim is None or any(map(has_decimals, sides)):
-        return best.claim is not None
-    if not any(map(is_numeric, sides)):
-        return (
-            bench.figures.has_any and max((x.value for side in sides for x in literals(side)), default=0) > 4
-        )
-    claim = best.claim
-    quantity = ungrouped(claim.right if is_numeric(sides[0]) else claim.left)
-    if any(map(is_zero, sides)):
-        is_of_fit = any(
-            x.name in ("e", "b", "epsilon") or x.accent == "hat"
-            for x in symbols_in(quantity)
-            if not is_free(x)
-        )
-        is_simple = isinstance(quantity, Sym) or (
-            isinstance(quantity, tree.Sum)
-            and not is_of_fit
-            and not any(isinstance(x, tree.Add) for x in quantity.walk())
-        )
-        return is_simple and (link.at == 0 or all(head_of(x) or is_numeric(x) for x in link.run))
-    if isinstance(quantity, tree.Derivative):
-        return False
-    is_count = isinstance(quantity, tree.Sum) and set(symbols_in(quantity)) == {s.N}
-    return isinstance(quantity, Sym) or (
-        not is_count
-        and (s.P in families(quantity) or not bench.trials.is_constant(replace(claim, left=quantity)))
-    )
-
-
-def _returns_to_truth(bench: Bench, link: Link, best: Tried, slip_line: int) -> Finding | None:
-    with suppress(Unreadable, Unsupported):
-        first = link.statement.side(link.statement.run_of(link.at)[0])
-        if first is not None and bench.trials.agrees(best.reading.claim_that(first, best.reading.parses[1])):
-            return replace(
-                _wrong(bench, best.reading, None),
-                message=text("This line returns to the truth after the slip on line {}.", slip_line),
-                undoes_slip=True,
-            )
     return None
 
 
-def _without_repair(
-    bench: Bench, link: Link, best: Tried, tried: Sequence[Tried], bare: Sequence[Tried]
-) -> Finding:
-    survey, claim, reading = link.survey, best.claim, best.reading
-    says = implicit_definitions.kind(link, best) if link.at == 0 else None
-    if survey.fixed and tried[0].is_nonconforming and not grounds.has_unknowns(tried[0]):
-        return _wrong(bench, tried[0].reading, None)
-    if claim is None or best.fault:
-        return Finding("unreadable", text(str(best.fault)), says=says)
-    if claim.open:
-        if link.at == 0 and (
-            implicit_definitions.names_unknown(claim)
-            or (len(link.run) == 2 and implicit_definitions.is_constraint(claim))
-        ):
-            return Finding("definition", says=says)
-        return Finding("unreadable", _about_unknown(reading, claim), says=says)
-    if untried := next((x for x in tried if grounds.may_be_true(x)), None):
-        return Finding("unreadable", text(str(untried.fault)), says=says)
-    if grounds.is_understood(link, best) or grounds.is_plain_algebra(link, best, bare):
-        return _wrong(bench, reading, None)
+def _model(case: FalseLink) -> Finding | None:
+    if repair := repairs.miscopied_sign(case.bench, case.link, case.sound):
+        return case.bench.accusation(repair.reading, repair)
+    return Finding("definition", says="model") if implicit_definitions.states_model(case.link) else None
+
+
+def _figures(case: FalseLink) -> Finding | None:
+    bench, link, best = case.bench, case.link, case.best
+    is_about_figures = arithmetic.is_about_figures(bench, link, best)
+    finding = arithmetic.against_figures(bench, link, [best, *case.sound]) if is_about_figures else None
+    if finding is None or finding.verdict != "definition" or finding.says:
+        return finding
+    is_plain = len(link.run) == 2 or all(head_of(x) or is_number(x) for x in link.run)
+    return (
+        replace(finding, says="condition")
+        if is_plain and implicit_definitions.is_setting(link, best)
+        else finding
+    )
+
+
+def _own_criterion(case: FalseLink) -> Finding | None:
+    """Q and S may name any criterion."""
+    senses = case.best.reading.senses
+    is_own = senses.subject in (Sym("Q"), Sym("S")) and senses.subject in senses.guessed
+    if is_own and not repairs.sure_repair(case.bench, case.sound[:1]):
+        return Finding("definition", says="definition")
+    return None
+
+
+def _remote_reading(case: FalseLink) -> Finding | None:
+    """It leaves a doubt, unless a slip is the likelier story."""
+    link, doubt = case.link, case.lesser
+    if doubt is None or doubt.verdict != "doubtful" or explicit_definitions.is_supposed(link):
+        return None
+    if (sure := repairs.sure_repair(case.bench, case.sound)) and grounds.is_telling(link, sure, False):
+        return case.bench.accusation(sure.reading, sure)
+    return case.doubted(replace(doubt, says=case.kind if head_of(link.sides[0]) else None))
+
+
+def _condition(case: FalseLink) -> Finding | None:
+    is_condition = implicit_definitions.equates_symbols(case.link, case.best)
+    return Finding("definition", says=case.kind) if is_condition else None
+
+
+def _return_to_truth(case: FalseLink) -> Finding | None:
+    """After a slip in its own chain, it gets back to what the chain started from."""
+    statement, reading = case.link.statement, case.best.reading
+    first = statement.side(statement.run_of(case.link.at)[0])
+    if not case.slip_line or case.best.trouble or first is None:
+        return None
+    with suppress(Unreadable, Unsupported):
+        if case.bench.trials.agrees(reading.claim_that(first, reading.parses[1])):
+            why = text("This line returns to the truth after the slip on line {}.", case.slip_line)
+            return replace(case.bench.accusation(reading), message=why, undoes_slip=True)
+    return None
+
+
+def _carried_slip(case: FalseLink) -> Finding | None:
+    bench, best = case.bench, case.best
+    if best.claim is None or not best.is_closed:
+        return None
+    line = carrying.source_of_error(bench.trials, best.claim, case.link.statement, bench.slips)
+    return arithmetic.carried(best.reading, line) if line else None
+
+
+def _slip_or_definition(case: FalseLink) -> Finding | None:
+    """One small change that makes it true shows a slip, even where it could have been a definition."""
+    link = case.link
+    if implicit_definitions.is_other_standard_error(link):
+        return Finding("definition", says="definition")
+    is_definable = implicit_definitions.may_define(link, case.best)
+    if implicit_definitions.is_surely_declared(link, case.best, is_definable):
+        return Finding("definition", says=case.kind)
+    repair = repairs.any_repair(case.bench, [x for x in case.tried if x.reading.standing != "slip"])
+    if repair and grounds.is_telling(link, repair, is_definable):
+        return case.bench.accusation(repair.reading, repair)
+    if repair and not grounds.is_another_case(link, repair):
+        why = text("{} It may be meant loosely.", repair.slip.explanation)
+        return case.doubted(Finding("doubtful", why, says=case.says, repair=repair))
+    return (
+        Finding("definition", says=case.kind)
+        if is_definable or explicit_definitions.is_supposed(link)
+        else None
+    )
+
+
+def _detour(case: FalseLink) -> Finding | None:
+    if not grounds.is_detour(case.bench, case.link, [case.best, *case.bare[:1]]):
+        return None
+    why = text("The lines before and after this one agree with each other, and not with it.")
+    return replace(case.bench.accusation(case.best.reading), message=why)
+
+
+def _not_understood(case: FalseLink) -> Finding | None:
+    link, first, best = case.link, case.sound[0], case.best
+    if link.survey.fixed and first.is_nonconforming and not grounds.has_unknowns(first):
+        return Finding("wrong", misfits.message(str(first.fault)), first.reading)
+    if best.claim is None or best.fault:
+        return Finding("unreadable", text(str(best.fault)), says=case.says)
+    if best.claim.open:
+        is_constraint = len(link.run) == 2 and implicit_definitions.is_constraint(best.claim)
+        if link.at == 0 and (is_constraint or implicit_definitions.names_unknown(best.claim)):
+            return Finding("definition", says=case.says)
+        return Finding("unreadable", _about_unknown(best.claim), says=case.says)
+    untried = next(filter(grounds.may_be_true, case.sound), None)
+    return Finding("unreadable", text(str(untried.fault)), says=case.says) if untried else None
+
+
+_EXPLANATIONS = (
+    _equation_to_solve,
+    _model,
+    _figures,
+    _own_criterion,
+    _remote_reading,
+    _condition,
+    _return_to_truth,
+    _carried_slip,
+    _slip_or_definition,
+    _detour,
+    _not_understood,
+)
+
+
+def _unexplained(case: FalseLink) -> Finding:
+    if grounds.is_understood(case.link, case.best) or grounds.is_plain_algebra(
+        case.link, case.best, case.bare
+    ):
+        return case.bench.accusation(case.best.reading)
     why = text(
         "It is false as these symbols are usually meant, but the work may mean something else by them."
     )
-    return _with_example(bench, Finding("doubtful", why, says=says), best)
+    return case.doubted(Finding("doubtful", why, says=case.says))
 
 
-def _about_unknown(reading: Reading, claim: Claim) -> Text:
+def _about_unknown(claim: Claim) -> Text:
     names = [
         displayed(x.at(*"ijk"[: len(x.indices)])) for x in sorted(claim.open, key=repr) if not is_opaque(x)
     ]
@@ -196,24 +231,3 @@ def _about_unknown(reading: Reading, claim: Claim) -> Text:
         if names
         else text("it holds something that the checker has no arithmetic for")
     )
-
-
-def only_if(reading: Reading) -> Text:
-    notes = [x.note for x in reading.choices.taken.values() if x.standing == "remote" and x.note]
-    return text(
-        "It is right only if {}, which the work does not say.",
-        listed([*notes]) or "its symbols have unusual meanings",
-    )
-
-
-def _wrong(bench: Bench, reading: Reading, repair: Repair | None) -> Finding:
-    try:
-        example = bench.counterexample(reading)
-        message = text(repair.slip.explanation) if repair else ()
-    except Unsupported as fault:
-        example, message = None, text("The sizes do not conform: {}.", str(fault))
-    return Finding("wrong", message, reading, counterexample=example, repair=repair)
-
-
-def _with_example(bench: Bench, finding: Finding, best: Tried) -> Finding:
-    return replace(finding, counterexample=bench.counterexample(best.reading) if best.claim else None)

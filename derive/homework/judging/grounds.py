@@ -1,4 +1,4 @@
-"""The grounds for calling a false link wrong: a repair, plain algebra, or the instructor's model."""
+"""The grounds for calling a false link wrong: a repair, plain algebra, its neighbours or a fixed model."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,20 +12,17 @@ from derive.homework.judging import (
 from derive.homework.judging.bench import Bench
 from derive.homework.judging.diagnosis import Repair
 from derive.homework.judging.reading_search import Tried
-from derive.homework.reading.claims import Claim
 from derive.homework.reading.cues import MATRIX_PROPERTIES
 from derive.homework.reading.links import Link
 from derive.homework.reading.premises import latest_hypothesis
 from derive.homework.reading.record import Said
-from derive.homework.reading.senses import is_opaque, may_be_symmetric
+from derive.homework.reading.senses import may_be_symmetric
 from derive.homework.reading.spelled import (
     TRANSPOSES,
-    has_decimals,
     has_moment,
     head_of,
     is_call,
     is_numeric,
-    is_zero,
     kinds,
     outline,
     parted,
@@ -35,8 +32,6 @@ from derive.homework.reading.spelled import (
 )
 from derive.homework.reading.statistics import is_statistic
 from derive.model import symbols as s
-from derive.rules.slips import Slip
-from derive.rules.typos import stray_symbol
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
@@ -44,119 +39,7 @@ from numeric.expression.shapes import has_matrix
 from numeric.expression.tree import Expr, Sym
 from numeric.witness import Unsupported
 
-_DIAGNOSED_FOR_SIGNS, _LONGEST_DETOUR = 8, 3
-
-
-def any_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
-    """Any slip is sought in the likeliest readings, and a term's sign in the others."""
-    if tried and tried[0].fault and not _is_false(bench, tried[0]):
-        return None
-    ranked = sorted(tried, key=lambda x: (x.trouble if not x.fault else x.cost > 0, x.cost))
-    conditional = [x for x in ranked if x.claim and x.claim.movable][:1]
-    unguessed = tried[:1] if ranked and ranked[0].reading.senses.guessed else []
-    for attempt in dict.fromkeys([*ranked[:1], *unguessed, *conditional, *_nonconforming(tried)]):
-        slips = () if attempt.is_nonconforming and _has_opaque(tried) else _possible_slips(attempt)
-        if found := _repair_in(bench, attempt, slips):
-            return found
-    return _sign_repair(bench, ranked) or (_stray_repair(bench, ranked[0]) if ranked else None)
-
-
-def _stray_repair(bench: Bench, tried: Tried) -> Repair | None:
-    """An unknown that the problem has nowhere else may be a typo for a symbol that stands near it."""
-    link = tried.reading.link
-    if tried.claim is None or len(tried.claim.open) != 1 or any(map(is_zero, link.sides)):
-        return None
-    (unknown,) = tried.claim.open
-    own = [x for side in tried.reading.parses for x in symbols_in(side)]
-    strays = {x for x in own if stem(x) == stem(unknown.but(of=""))}
-    if len(strays) != 1 or sum(stem(x) in map(stem, strays) for x in link.survey.symbols) > 1:
-        return None
-    return diagnosis.repair(tried.reading, bench.is_identity, (stray_symbol(*strays),))
-
-
-def _nonconforming(tried: Sequence[Tried]) -> list[Tried]:
-    """The likeliest reading if its sizes clash, and the same at the solution of the normal equations."""
-    clashing = [x for x in tried if x.is_nonconforming] if tried and tried[0].is_nonconforming else []
-    return [*clashing[:1], *[x for x in clashing if x.reading.estimates != "as written"][:1]]
-
-
-def sure_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
-    """One that is likelier than any remote reading in which the link is true."""
-    clashing = [] if _has_opaque(tried) else _nonconforming(tried)
-    of_sizes = (_repair_in(bench, x, diagnosis.OF_SIZES) for x in clashing)
-    return next(filter(None, of_sizes), None) or _sign_repair(bench, tried)
-
-
-def miscopied_sign(bench: Bench, link: Link, tried: Sequence[Tried]) -> Repair | None:
-    """A long model that is an earlier one of its problem but for one sign is no new model."""
-    survey, head = link.survey, head_of(link.sides[0])
-    earlier = survey.record.about(stem(head.symbol)) if head and link.at == 0 else []
-    is_restated = any(x.kind == "model" and x.problem == survey.number for x in earlier)
-    is_long = len(tree.terms_of(link.sides[1] or tree.ZERO)) > 3 and not has_decimals(
-        link.sides[1] or tree.ZERO
-    )
-    return _sign_repair(bench, tried) if is_restated and is_long and link.statement.role == "claim" else None
-
-
-def _sign_repair(bench: Bench, tried: Sequence[Tried]) -> Repair | None:
-    usable = [x for x in tried if not x.fault][:_DIAGNOSED_FOR_SIGNS]
-    return next(filter(None, (_repair_in(bench, x, (diagnosis.TERM_SIGN,)) for x in usable)), None)
-
-
-def _possible_slips(tried: Tried) -> Sequence[Slip]:
-    if tried.is_nonconforming or tried.claim is None:
-        return diagnosis.OF_SIZES if tried.is_nonconforming else ()
-    if _has_opaque([tried]):
-        return (
-            (diagnosis.SIGN,)
-            if any(x.name == "opaque" for x in _unknowns(tried.claim))
-            else diagnosis.EVERY_SLIP
-        )
-    if not tried.claim.open:
-        return diagnosis.IN_SOLVING if tried.claim.movable else diagnosis.EVERY_SLIP
-    is_error = any(x.name in ("e", "epsilon", "u") for x in tried.claim.open)
-    if len(tried.claim.open) > 1 or is_error or any(map(is_zero, tried.reading.parses)):
-        return ()
-    return diagnosis.EVERY_SLIP if has_moment(tried.claim.left) else diagnosis.WITH_UNKNOWN
-
-
-def _repair_in(bench: Bench, tried: Tried, slips: Sequence[Slip]) -> Repair | None:
-    """It must keep the unknowns of the link, or it would only be a different statement."""
-    if not slips or not _is_false(bench, tried):
-        return None
-    before = _unknowns(tried.claim) if tried.claim else None
-    may_vanish = slips == (diagnosis.TERM_SIGN,)
-
-    def is_true(claim: Claim) -> bool:
-        lost, gained = (
-            (before - _unknowns(claim), _unknowns(claim) - before) if before is not None else ((), ())
-        )
-        return (
-            all(x.name in ("b", "beta") for x in lost) and not gained and bench.is_identity(claim, may_vanish)
-        )
-
-    return diagnosis.repair(tried.reading, is_true, slips)
-
-
-def _is_false(bench: Bench, tried: Tried) -> bool:
-    """A repair shows nothing where the link is true without it, or has a part whose inside is not known."""
-    claim = tried.claim
-    if claim is None or tried.is_nonconforming:
-        return True
-    if tried.fault:
-        return all(x.shape == tree.SCALAR for side in claim.unknowns for x in side)
-    with suppress(Unsupported):
-        return not any(map(is_opaque, claim.open)) and not bench.trials.agrees(claim)
-    return False
-
-
-def _has_opaque(tried: Sequence[Tried]) -> bool:
-    """Such a part has a size that is only guessed."""
-    return any(is_opaque(x) for each in tried if each.claim for x in _unknowns(each.claim))
-
-
-def _unknowns(claim: Claim) -> set[Sym]:
-    return {x.but(shape=tree.SCALAR) for side in claim.unknowns for x in side}
+_LONGEST_DETOUR = 3
 
 
 def is_telling(link: Link, repair: Repair, is_definable: bool) -> bool:
@@ -289,7 +172,7 @@ def is_plain_algebra(link: Link, best: Tried, bare: Sequence[Tried]) -> bool:
         or any(map(_has_loose_index, (reading.claim.left, reading.claim.right)))
         or reading.senses.is_sampled
         or not left.isdisjoint(map(Sym, "ij"))
-        or (reading.senses.guessed and not any(map(_is_closed, bare)))
+        or (reading.senses.guessed and not any(x.is_closed for x in bare))
         or reading.is_simplified
         or not left.isdisjoint(survey.unclear)
     ):
@@ -313,11 +196,6 @@ def _is_of_fit(symbol: Sym) -> bool:
     return symbol.accent == "hat" or symbol.name in ("e", "b", "u", "epsilon")
 
 
-def _is_closed(tried: Tried) -> bool:
-    """It was tried on data, and each of its unknowns is on both sides."""
-    return tried.claim is not None and not tried.fault and not tried.claim.open
-
-
 def is_detour(bench: Bench, link: Link, tried: Sequence[Tried]) -> bool:
     """In A = B = C, A and C are equal and B is made of their letters. So B was understood, and is off."""
     statement, (start, middle) = link.statement, link.sides
@@ -337,7 +215,7 @@ def _is_read_whole(bench: Bench, tried: Tried) -> bool:
     """Nothing in it is unknown or left out, and its right side has not come to nothing."""
     if tried.reading.is_simplified or tried.is_nonconforming:
         return not tried.reading.is_simplified
-    if tried.claim is None or not _is_closed(tried) or _has_opaque([tried]):
+    if tried.claim is None or not tried.is_closed or tried.has_opaque:
         return False
     has_property = not tried.reading.link.survey.cues.isdisjoint(MATRIX_PROPERTIES)
     if has_property and any(x.shape != tree.SCALAR for side in tried.claim.unknowns for x in side):

@@ -1,9 +1,6 @@
 """Whether a false link is meant to introduce something, and how later links may then use it."""
 
-from collections.abc import Sequence
-
 from derive.homework.judging import explicit_definitions
-from derive.homework.judging.bench import Bench, Finding
 from derive.homework.judging.reading_search import Tried
 from derive.homework.reading import customs, roles
 from derive.homework.reading.claims import Claim
@@ -32,20 +29,14 @@ from numeric.expression import tree
 from numeric.expression.tree import Sym
 
 
-def stated_model(bench: Bench, link: Link, tried: Sequence[Tried]) -> Finding | None:
-    """Under a hypothesis or the instructor's model, a model that is not supposed is a claim."""
+def states_model(link: Link) -> bool:
+    """Beside the instructor's model, another is a claim unless it is supposed or only has other letters."""
     survey, statement = link.survey, link.statement
     if link.at or statement not in survey.stated:
-        return None
-    is_supposed = statement.role in ("assumption", "definition")
-    is_relabelled = (
-        survey.fixed
-        and survey.stated[statement].model.mean == survey.fixed.mean
-        and not latest_hypothesis(survey)
-    )
-    if survey.fixed and not is_supposed and not is_relabelled:
-        return None
-    return Finding("definition", says="model")
+        return False
+    if not survey.fixed or statement.role in ("assumption", "definition"):
+        return True
+    return survey.stated[statement].model.mean == survey.fixed.mean and not latest_hypothesis(survey)
 
 
 def equates_symbols(link: Link, best: Tried) -> bool:

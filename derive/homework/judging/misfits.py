@@ -6,6 +6,8 @@ All that is taken for granted is that X is not square, and that y, β and their 
 from collections.abc import Iterator
 from itertools import product
 
+from derive.document import Text, text
+from derive.homework.reading.links import Link
 from derive.homework.reading.spelled import TRANSPOSES, is_call, is_numeric, parted, symbols_in, ungrouped
 from derive.syntax.sizes import sized, with_inner_products
 from derive.syntax.tokens import Unreadable
@@ -22,7 +24,25 @@ _ANY: Shape = ("?", "?")
 Layout = dict[str, Shape]
 
 
-def misfit(side: Expr) -> str:
+def message(fault: str) -> Text:
+    return text("The sizes do not conform: {}.", fault)
+
+
+def of_link(link: Link) -> str:
+    """Why the side that it brings in cannot conform, however it is parsed. Else nothing."""
+    # In a fit through the origin, X may be one column.
+    new = (
+        link.statement.sides[link.at + bool(link.at) : link.at + 2]
+        if "origin" not in link.survey.cues
+        else ()
+    )
+    for parses in new:
+        if isinstance(parses, list) and all(faults := [_misfit(x) for x in parses]):
+            return faults[0]
+    return ""
+
+
+def _misfit(side: Expr) -> str:
     """Why its sizes conform in no book's layout, or nothing if they may."""
     if not any(is_call(x, *TRANSPOSES) and _is_design(x.children[0]) for x in side.walk()):
         return ""

@@ -10,7 +10,7 @@ from derive.homework.reading.alternatives import Picks, Standing
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.link_reading import Reading
 from derive.homework.reading.links import Link
-from derive.homework.reading.senses import LETTERS_ALONE
+from derive.homework.reading.senses import LETTERS_ALONE, is_opaque
 from derive.syntax.tokens import Unreadable
 from numeric.witness import Nonconforming, Unsupported
 
@@ -33,6 +33,16 @@ class Tried:
     def trouble(self) -> int:
         """How far it is from a reading in which the link makes sense."""
         return 3 if self.claim is None or self.fault else min(2, len(self.claim.open))
+
+    @property
+    def is_closed(self) -> bool:
+        """It was tried on data, and each of its unknowns is on both sides."""
+        return not self.trouble
+
+    @property
+    def has_opaque(self) -> bool:
+        """It has a part that was not understood, whose size is only guessed."""
+        return self.claim is not None and any(is_opaque(x) for side in self.claim.unknowns for x in side)
 
     @property
     def is_nonconforming(self) -> bool:

@@ -88,7 +88,9 @@ def may_be_equal(evaluator: Evaluator, left: Expr, right: Expr, is_approximate: 
                 for x in sides
             )
         )
-    least = (_LEAST_ROUNDED_RESULT if is_number(x) else _LEAST_ROUNDED_OPERAND for x in sides)
+    # No quantile is a whole number, so one that is given so was rounded.
+    least_result = 1 if any(is_call(x, *QUANTILES) for x in sides) else _LEAST_ROUNDED_RESULT
+    least = (least_result if is_number(x) else _LEAST_ROUNDED_OPERAND for x in sides)
     return _overlap(*(value_of(evaluator, blurred(*pair)) for pair in zip(sides, least, strict=True)))
 
 

@@ -9,11 +9,13 @@ from derive.homework.reading import premises
 from derive.homework.reading.alternatives import Option
 from derive.homework.reading.spelled import (
     has_decimals,
+    is_numeric,
     is_zero,
     kinds,
 )
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.survey import Survey
+from derive.syntax.tokens import Unreadable
 from numeric.expression.tree import Expr
 
 
@@ -29,6 +31,17 @@ class Link:
     def sides(self) -> tuple[Expr | None, Expr | None]:
         """As they were most likely meant to be parsed."""
         return self.statement.side(self.at), self.statement.side(self.at + 1)
+
+    def read_sides(self) -> list[Expr]:
+        """Raises the reason why one could not be parsed."""
+        for side in self.statement.sides[self.at : self.at + 2]:
+            if isinstance(side, Unreadable):
+                raise side
+        return list(filter(None, self.sides))
+
+    @cached_property
+    def has_figures(self) -> bool:
+        return any(has_decimals(x) or (is_numeric(x) and not is_zero(x)) for x in filter(None, self.sides))
 
     @property
     def sign(self) -> str:

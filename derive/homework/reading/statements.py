@@ -105,6 +105,11 @@ def statements(formulas: Iterable[Formula]) -> Iterator[Statement]:
 def _flaw(left: list[Token], relation: Token, right: list[Token]) -> str:
     if unclosed(left) or unclosed(right):
         return "its brackets do not match"
+    is_differential = [x.kind for x in left] in (["name"] * 2, ["name", "name", "subscript"]) and left[
+        0
+    ].text == "d"
+    if is_differential and "d" in (x.text for x in right):
+        return "it relates differentials"
     is_far = bool(left) and relation.line - left[-1].line > _MOST_LINES_APART
     return "it is not clear what its first sign goes on from" * is_far
 
