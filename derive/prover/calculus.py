@@ -49,7 +49,7 @@ def _slope(field: Field, function: Function) -> Rational:
 
 
 def derivative(field: Field, value: Rational, variable: Sym) -> Rational:
-    estimates = (x for x in field.scope.statistics if not x.indices)
+    estimates = (x for x in (*field.scope.solutions, *field.scope.statistics) if not x.indices)
     if variable.indices and field.with_symbol(value, estimates):
         raise NoProof("an estimate that has no formula cannot follow a case that moves")
 

@@ -25,7 +25,11 @@ class Arbiter:
 
     def __post_init__(self) -> None:
         """Refuses premises that cannot be read."""
-        self._question((tree.ZERO, tree.ZERO))
+        try:
+            self._question((tree.ZERO, tree.ZERO))
+        except InputError:
+            # A definition may leave out its index i, where the work is about case i.
+            self._question((tree.Sym("y", "i"),) * 2)
 
     def __call__(self, chain: Sequence[Expr], at: int) -> bool:
         """Whether link `at` of a chain of equalities is proved. The other sides show what the letters are."""

@@ -219,7 +219,7 @@ class Evaluator(Walker):
     def _by_one_case(self, body: Expr, case: Sym) -> Value:
         if case.indices[1:] or case.shape != SCALAR:
             raise Unsupported("a derivative with respect to a row or a cell")
-        estimates = {x for x in self.world.statistics if not x.indices}
+        estimates = {x for x in (*self.world.solutions, *self.world.statistics) if not x.indices}
         if (self.reach(body) & estimates) - self.world.definitions.keys():
             raise Unsupported("an estimate that has no formula cannot follow a case that moves")
         slopes = [self._slope(body, case.at("i"), row) for row in range(len(self.of(case.at("i")).data))]

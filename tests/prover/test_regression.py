@@ -129,6 +129,7 @@ def test_a_near_miss_has_no_proof(left, right):
         "0/0 by the normal equations": (S(e) / S(e), ONE),
         "0/0 is not 0 either": (S(e * x) / S(e), ZERO),
         "the inverse of X": (Inv(X) * RESPONSES, ESTIMATES),
+        "an estimate follows a case that moves": (D(b1, model.response), ZERO),
         "third moment": (E(ERROR**3), 0),
         "fourth moment": (E(ERROR**4), 3 * s2**2),
         "variance of SSE": (Var(SSE), 2 * (n - 2) * s2**2),

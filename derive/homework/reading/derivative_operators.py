@@ -11,6 +11,8 @@ from derive.homework.reading.spelled import (
     ungrouped,
 )
 from derive.model.design import MEAN
+from derive.model.meanings import scope_of
+from derive.model.model import Model
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.indices import rename
@@ -31,7 +33,11 @@ def derivative(resolver: Resolver, body: Expr, variables: tuple[Sym, ...], place
     while isinstance(core, tree.Group | tree.Neg) or is_call(core, "log"):
         core = core.children[0]
     is_unknown = (is_free(core) and core not in by) or any(map(is_opaque, unknowns))
-    if is_unknown or not all(isinstance(x, Sym) for x in by):
+    if (
+        is_unknown
+        or _moves_the_fit(resolver.senses.frame.model, inside, by)
+        or not all(isinstance(x, Sym) for x in by)
+    ):
         whole = resolver.opaque(tree.Derivative(body, variables))
         return (
             whole.but(shape=shape(by[0]))
@@ -40,6 +46,12 @@ def derivative(resolver: Resolver, body: Expr, variables: tuple[Sym, ...], place
         )
     found = tree.Derivative(inside, tuple(x for x in by if isinstance(x, Sym)))
     return found.T if has_matrix(by[0]) and resolver.choices.either("gradients are rows", False) else found
+
+
+def _moves_the_fit(model: Model, body: Expr, variables: list[Expr]) -> bool:
+    """As in ∂ŷ_i/∂y_i. The checker holds the estimates fixed, and so cannot work this out."""
+    is_by_case = any(isinstance(x, Sym) and x.family == model.response.family for x in variables)
+    return is_by_case and not scope_of(model).reach(body).isdisjoint(model.estimates)
 
 
 def _by_cell_mean(criterion: Expr) -> Expr:

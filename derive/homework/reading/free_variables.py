@@ -62,7 +62,8 @@ def with_free_variables(
         groups = [
             [tree.substitute(x, {s.SIGMA: sigma, s.SIGMA2: sigma**2}) for x in group] for group in groups
         ]
-    if columns := {x: x.at().but(of=FREE, mark="point") for x in variables if x.indices}:
+    predictors = (x for x in variables if x.indices and x.family != s.Y.family)
+    if columns := {x: x.at().but(of=FREE, mark="point") for x in predictors}:
         points: dict[Expr, Expr] = dict(columns.items())
         groups = [[at_point(x, scope, frame, points) for x in group] for group in groups]
     return groups
