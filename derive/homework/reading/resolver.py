@@ -313,8 +313,6 @@ class Resolver:
         inner = after.children
         if isinstance(after, tree.Listing) or any(map(self._is_function, (head, _unprimed(head)))):
             return inner
-        if head.name.lower() == "bias":
-            return inner
         is_fit = head.accent == "hat" and head.name in ("y", "Y", "f", "m", "r", "mu")
         is_point = isinstance(inner[0], Sym) or (is_fit and isinstance(inner[0], tree.Num))
         is_likely = (
@@ -343,8 +341,6 @@ class Resolver:
         is_slope = head.mark.endswith("'") and len(arguments) == 1 and self._is_function(_unprimed(head))
         if is_slope and (slope := self._slope_at(head, arguments[0], place)):
             return slope
-        if head.name.lower() == "bias" and (target := _without_hats(arguments[0])) != arguments[0]:
-            return self.of(tree.Group(tree.Expectation(arguments[0]) - tree.Group(target)), place)
         defined = [x for x in senses.said(symbol) if x.head and x.head.arguments]
         if defined and (defined[0].problem == self.survey.number or stem(head) != senses.subject):
             options = [
@@ -486,13 +482,6 @@ def _is_column(expr: Expr) -> bool:
 
 def _unprimed(symbol: Sym) -> Sym:
     return symbol.but(mark=symbol.mark.rstrip("'"))
-
-
-def _without_hats(estimate: Expr) -> Expr:
-    """What it estimates."""
-    if isinstance(estimate, Sym) and estimate.name not in ("y", "Y"):
-        return estimate.but(accent="") if estimate.accent in ("hat", "tilde") else estimate
-    return estimate.map(_without_hats)
 
 
 def _with_arguments(body: Expr, values: dict[Sym, Expr]) -> Expr:

@@ -90,7 +90,8 @@ def applied_square(reader: Reader, head: Sym) -> Expr | None:
     if head == Sym("chi") and len(divided(inner, ",", ";")) > 1:
         return Call("chi2", reader.arguments())
     if head.name in ("Bias", "bias"):
-        return Call("applied", (head, *reader.arguments())) ** 2
+        error = _estimation_error(reader, inner)
+        return (tree.Expectation(error) if error else Call("applied", (head, *reader.arguments()))) ** 2
     return _spread(reader, head, inner, is_squared=True)
 
 
@@ -127,14 +128,24 @@ def _names_curve(reader: Reader, head: Sym, inner: list[Token]) -> bool:
 
 def _estimation_error(reader: Reader, inner: list[Token]) -> Expr | None:
     """θ̂ − θ, for an estimator's MSE(θ̂) or Bias(θ̂)."""
-    estimate = _lone_symbol(reader, inner)
-    if estimate is None or not (estimate.accent in ("hat", "tilde") or estimate.name == "b"):
+    is_curve = any(x.text == "hat" for x in inner) and len(divided(inner, ",", ";")) == 1
+    estimate = _lone_symbol(reader, inner) or (reader.read(inner) if is_curve else tree.ZERO)
+    target = _estimated_by(estimate)
+    # The author may mean something else by it.
+    if target == estimate or not reader.choices.choose("estimation error", True):
         return None
-    if not reader.choices.choose("estimation error", True):
-        return None  # The author may mean something else by it.
     reader.bracket()
-    target = Sym("beta" if estimate.name == "b" else estimate.name, estimate.label)
-    return estimate - (tree.Expectation(target) if target.name in "yY" else target)
+    return estimate - target
+
+
+def _estimated_by(estimate: Expr) -> Expr:
+    match estimate:
+        case Sym(name, label, accent=accent) if accent in ("hat", "tilde") or name == "b":
+            target = Sym("beta" if name == "b" else name, label)
+            return tree.Expectation(target) if name in "yY" else target
+        case Call("applied", (Sym() as curve, *point)):
+            return call("applied", _estimated_by(curve), *point)
+    return estimate
 
 
 def _moment(reader: Reader, head: Sym) -> Expr | None:
