@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
+from itertools import product
 from math import inf
 from typing import Any
 
@@ -127,9 +128,13 @@ class Routes:
 
     def drop(self, *keys: Expr) -> None:
         """Forget these results, so that they can be worked out again for other values."""
-        for values in (self._exact, *self._floats):
-            for key in keys:
+
+        def drop_from(*each: dict[Expr, Any]) -> None:
+            for values, key in product(each, keys):
                 values.pop(key, None)
+
+        drop_from(self._exact, self._floats[0])
+        self._put_off.append(partial(drop_from, *self._floats[1:]))
         self.forget()
 
     def assign(self, key: Expr, value: Exact | Fraction) -> None:

@@ -1,5 +1,7 @@
 """Loads a table from a file of any format, a bundled data set or a frame."""
 
+import csv
+import io
 import re
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
@@ -13,6 +15,7 @@ from numeric.tables.column import Column
 from numeric.tables.delimited import read_delimited
 from numeric.tables.frames import read_frame
 from numeric.tables.from_grid import lay_out
+from numeric.tables.grid import CellGrid
 from numeric.tables.r_files import R_SIGNATURE, read_r_file
 from numeric.tables.stata_spss_sas import PROGRAM_SIGNATURE, read_stata_spss_sas
 from numeric.tables.table import Table
@@ -43,7 +46,8 @@ def load_table(data: object, columns: str | Sequence[str] | None = None, base: P
 
 def table_from_csv(name: str, text: str) -> Table:
     """The table in CSV text that the program wrote, in which every row is a case."""
-    return Table(lay_out(read_delimited(name, text.encode(), None), None))
+    rows = list(csv.reader(io.StringIO(text)))
+    return Table(lay_out(CellGrid(name, rows, list(range(1, len(rows) + 1)), ","), None))
 
 
 def table_from_columns(columns: Mapping[str, Sequence[object]]) -> Table:

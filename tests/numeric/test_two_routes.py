@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 
 from numeric.arithmetic.exact import Exact
-from numeric.expression.tree import ONE, Rows, Sym
+from numeric.expression.tree import ONE, Definition, Rows, Sym
 from numeric.fits.least_squares import QRFit, spanning_rows
 from numeric.two_routes import Disagreement, Routes, confirm
 from tests.prover.language import S, log, n, sym
@@ -89,3 +89,11 @@ def test_refining_removes_the_rounding_of_long_sums():
     x = np.arange(200_000) % 1000 / 8
     fit = QRFit(np.column_stack([np.ones(len(x)), x]), 2000 + 3 * x)
     assert fit.refined() == pytest.approx([2000, 3], rel=1e-15, abs=0)
+
+
+def test_a_dropped_result_is_gone_from_every_run():
+    total, twice = Sym("T"), Sym("T") + Sym("T")
+    routes = Routes({n: Fraction(8)}, {total: Definition(total, n + 1)})
+    routes.settle(total, n, n)
+    routes.drop(total)
+    assert [run.item() for run in routes.floats(twice)] == [18] * 4
