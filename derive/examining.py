@@ -89,14 +89,13 @@ def _format(name: str, formats: list[str]) -> str:
 def _make(spec: Exam, setters: list[Setter], format: str, is_brief: bool, number: int) -> _Made:
     questions = tuple(setter.version(number) for setter in setters)
     version = _version(spec, number, questions)
-    answers = {question.name: [part.answers for part in question.parts] for question in questions}
-    files: dict[str, str | bytes] = {"answers.json": json.dumps(answers, indent=1, ensure_ascii=False) + "\n"}
-    files |= {f"{x.file_stem}.csv": x.csv for x in questions if x.csv}
+    answers = json.dumps(version.answers, indent=1, ensure_ascii=False) + "\n"
+    files: dict[str, str | bytes] = {"answers.json": answers, **version.data_files}
     files |= {f"{x.file_stem}-figures.txt": x.given for x in questions if x.given}
     if format not in QUIZZES:
         files |= _papers(spec, version, ("exam", "key"), format, is_brief)
     named = {f"version-{number}/{name}": content for name, content in files.items()}
-    return _Made(named, answers, list(grading_sheet.rows_of(version)), questions if format in QUIZZES else ())
+    return _Made(named, version.answers, [*grading_sheet.rows_of(version)], questions * (format in QUIZZES))
 
 
 def _folder(output: str | PathLike[str] | None, default: Path) -> Path:
@@ -167,8 +166,8 @@ def sheet(
     """
     path, format = Path(source), _format(format, [*render.FORMATS])
     spec = replace(read_exam(path), is_sheet=True)
-    questions = tuple(Setter(question, seed).version(1) for question in spec.questions)
-    version, data = _version(spec, 1, questions), {f"{x.file_stem}.csv": x.csv for x in questions if x.csv}
+    version = _version(spec, 1, tuple(Setter(question, seed).version(1) for question in spec.questions))
+    data = version.data_files
     target = _folder(output, path.with_name(path.stem + "-sheet"))
     with open_folder(target, format) as folder:
         for name, content in (_papers(spec, version, ("sheet", "solutions"), format, brief) | data).items():
@@ -176,8 +175,7 @@ def sheet(
         folder.identify_version(
             json.dumps(["sheet", spec.source, seed, data, [*grading_sheet.rows_of(version)]], default=str)
         )
-    answers = {question.name: [part.answers for part in question.parts] for question in questions}
-    return Written([target / name for name in folder.written], [answers], folder.notes)
+    return Written([target / name for name in folder.written], [version.answers], folder.notes)
 
 
 def write_starter(path: Path) -> None:

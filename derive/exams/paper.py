@@ -113,6 +113,15 @@ class Version:
     questions: tuple[SetQuestion, ...]
     notation: Notation
 
+    @property
+    def answers(self) -> dict[str, list[Any]]:
+        """Each question's, by part."""
+        return {question.name: [part.answers for part in question.parts] for question in self.questions}
+
+    @property
+    def data_files(self) -> dict[str, str]:
+        return {f"{x.file_stem}.csv": x.csv for x in self.questions if x.csv}
+
 
 def total_points(parts: Iterable[SetPart]) -> Fraction:
     return sum((part.points for part in parts), Fraction(0))
