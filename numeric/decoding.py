@@ -10,15 +10,21 @@ _PLAIN = string.printable.encode()
 """A file of these alone needs no guess at its encoding."""
 
 
-def read_typed(path: Path, what: str) -> str:
-    """A small file that an instructor types. `what` names its kind in a refusal."""
+def read_small(path: Path, what: str, most_bytes: int) -> bytes:
+    """`what` names the file's kind in a refusal."""
     try:
         with path.open("rb") as file:
-            content = file.read(_MOST_TYPED_BYTES + 1)
+            content = file.read(most_bytes + 1)
     except OSError as error:
         raise InputError(f"The {what} '{path}' cannot be read: {error.strerror}.") from None
-    if len(content) > _MOST_TYPED_BYTES:
-        raise InputError(f"The {what} '{path}' is larger than the limit of {_MOST_TYPED_BYTES:,} bytes.")
+    if len(content) > most_bytes:
+        raise InputError(f"The {what} '{path}' is larger than the limit of {most_bytes:,} bytes.")
+    return content
+
+
+def read_typed(path: Path, what: str) -> str:
+    """A small file that an instructor types."""
+    content = read_small(path, what, _MOST_TYPED_BYTES)
     if (source := decode(content)) is None:
         raise InputError(f"The {what} '{path}' is not a text file.")
     return source

@@ -10,6 +10,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import NamedTuple
 
+from numeric.decoding import read_small
 from numeric.errors import InputError
 
 _MOST_BYTES = 20_000_000
@@ -45,13 +46,7 @@ class Sheet:
 
 def read_sheet(path: Path, what: str) -> Sheet:
     """`what` names the kind of file in a refusal."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"The {what} '{path}' cannot be read: {error.strerror}.") from None
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"The {what} '{path}' is larger than the limit of {_MOST_BYTES // 10**6} MB.")
+    data = read_small(path, what, _MOST_BYTES)
     # These codecs keep a byte order mark, and give back the very bytes that they read.
     for encoding in (_UTF16.get(data[:2], "utf-8"), "cp1252", "latin-1"):
         try:

@@ -20,6 +20,7 @@ from derive.homework.judging import (
     repairs,
 )
 from derive.homework.judging.bench import Bench, Finding
+from derive.homework.judging.diagnosis import Repair
 from derive.homework.judging.reading_search import Tried
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.display import displayed
@@ -70,6 +71,14 @@ class FalseLink:
         """How later links may use it if it stays undecided."""
         return self.kind if self.link.at == 0 else None
 
+    def accused(self, repair: Repair | None = None) -> Finding:
+        """Algebra in plain letters gets an example in those letters, whatever custom would make of them."""
+        finding = self.bench.accusation(repair.reading if repair else self.best.reading, repair)
+        is_plain = all(x == Sym(x.name) and len(x.name) == 1 for x in self.link.statement.symbols)
+        closed = (x.reading for x in self.bare[:1] if is_plain and x.is_closed)
+        example = next(map(self.bench.counterexample, closed), None)
+        return replace(finding, counterexample=example or finding.counterexample)
+
     def doubted(self, finding: Finding) -> Finding:
         example = self.bench.counterexample(self.best.reading) if self.best.claim else None
         return replace(finding, counterexample=example)
@@ -90,7 +99,7 @@ def _equation_to_solve(case: FalseLink) -> Finding | None:
 
 def _model(case: FalseLink) -> Finding | None:
     if repair := repairs.miscopied_sign(case.bench, case.link, case.sound):
-        return case.bench.accusation(repair.reading, repair)
+        return case.accused(repair)
     return Finding("definition", says="model") if implicit_definitions.states_model(case.link) else None
 
 
@@ -123,7 +132,7 @@ def _remote_reading(case: FalseLink) -> Finding | None:
     if doubt is None or doubt.verdict != "doubtful" or explicit_definitions.is_supposed(link):
         return None
     if (sure := repairs.sure_repair(case.bench, case.sound)) and grounds.is_telling(link, sure, False):
-        return case.bench.accusation(sure.reading, sure)
+        return case.accused(sure)
     return case.doubted(replace(doubt, says=case.kind if head_of(link.sides[0]) else None))
 
 
@@ -141,7 +150,7 @@ def _return_to_truth(case: FalseLink) -> Finding | None:
     with suppress(Unreadable, Unsupported):
         if case.bench.trials.agrees(reading.claim_that(first, reading.parses[1])):
             why = text("This line returns to the truth after the slip on line {}.", case.slip_line)
-            return replace(case.bench.accusation(reading), message=why, undoes_slip=True)
+            return replace(case.accused(), message=why, undoes_slip=True)
     return None
 
 
@@ -163,7 +172,7 @@ def _slip_or_definition(case: FalseLink) -> Finding | None:
         return Finding("definition", says=case.kind)
     repair = repairs.any_repair(case.bench, [x for x in case.tried if x.reading.standing != "slip"])
     if repair and grounds.is_telling(link, repair, is_definable):
-        return case.bench.accusation(repair.reading, repair)
+        return case.accused(repair)
     if repair and not grounds.is_another_case(link, repair):
         why = text("{} It may be meant loosely.", repair.slip.explanation)
         return case.doubted(Finding("doubtful", why, says=case.says, repair=repair))
@@ -177,8 +186,11 @@ def _slip_or_definition(case: FalseLink) -> Finding | None:
 def _detour(case: FalseLink) -> Finding | None:
     if not grounds.is_detour(case.bench, case.link, [case.best, *case.bare[:1]]):
         return None
-    why = text("The lines before and after this one agree with each other, and not with it.")
-    return replace(case.bench.accusation(case.best.reading), message=why)
+    if case.best.is_nonconforming:
+        return Finding("wrong", misfits.message(str(case.best.fault)), case.best.reading)
+    why = text("The chain comes out right further on, but this step is false.")
+    finding = replace(case.accused(), message=why)
+    return finding if finding.counterexample else None
 
 
 def _not_understood(case: FalseLink) -> Finding | None:
@@ -215,7 +227,7 @@ def _unexplained(case: FalseLink) -> Finding:
     if grounds.is_understood(case.link, case.best) or grounds.is_plain_algebra(
         case.link, case.best, case.bare
     ):
-        return case.bench.accusation(case.best.reading)
+        return case.accused()
     why = text(
         "It is false as these symbols are usually meant, but the work may mean something else by them."
     )

@@ -128,3 +128,10 @@ def test_feedback_keeps_the_students_letters_and_marks_a_slip_in_colour():
 @pytest.mark.parametrize("format", ["html", "latex", "text"])
 def test_every_relation_can_be_shown(sign, format):
     assert "1 step" in derive.check(text=rf"$q + w {sign} z + v$", suffix=".md").render(format)
+
+
+def test_an_example_for_plain_algebra_is_in_its_own_letters():
+    (step,) = derive.check(text="$(u + v)(u - v) = u^2 + v^2$", suffix=".md").steps
+    values = {x.left.name: float(x.right.value) for x in step.counterexample.values}
+    assert values.keys() == {"u", "v"}
+    assert values["v"] != 0
