@@ -174,7 +174,8 @@ def _contradicted(bench: Bench, link: Link, reading: Reading, outcome: Outcome) 
 
 def _repeats_long_sum(bench: Bench, reading: Reading, outcome: Outcome) -> bool:
     """But for one sign, it is what the same part has just worked out. That is no new case."""
-    if not outcome.is_near or len(tree.terms_of(reading.parses[1])) < 4:
+    worked = reading.parses[1]
+    if not (outcome.is_near and is_numeric(worked)) or len(tree.terms_of(worked)) < 4:
         return False
     signs = (diagnosis.TERM_SIGN,)
     return bool(diagnosis.repair(reading, lambda x: bench.figures.compare(x).state == "right", signs, (1,)))

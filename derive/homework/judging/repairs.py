@@ -109,7 +109,8 @@ def _repair_in(bench: Bench, tried: Tried, slips: Sequence[Slip]) -> Repair | No
     if not slips or not _is_false(bench, tried):
         return None
     before = _unknowns(tried.claim) if tried.claim else None
-    may_vanish = slips == (diagnosis.TERM_SIGN,)
+    # A derivative that vanishes was more likely taken by a variable that was not understood.
+    may_vanish = slips == (diagnosis.TERM_SIGN,) and not tried.reading.link.has_derivative
 
     def is_true(claim: Claim) -> bool:
         lost, gained = (

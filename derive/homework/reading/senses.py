@@ -414,7 +414,7 @@ class Senses:
         if place.in_matrices and symbol.mark != "2" and symbol.name not in ("lambda", "sigma"):
             is_whole = symbol.shape == BOLD or stem(symbol) in self.survey.matrices
             is_whole |= is_capital and not symbol.indices and symbol.accent != "bar"
-            is_sure = symbol.shape == BOLD or (self.is_bare and symbol.but(accent="") == Sym("beta"))
+            is_sure = symbol.shape == BOLD or (self.is_plain and symbol.but(accent="") == Sym("beta"))
             shapes = [own] if is_sure else [own, SCALAR] if is_whole else [SCALAR, own]
         is_weight = symbol.name in ("w", "omega")
         for size in shapes:
