@@ -213,17 +213,17 @@ class Answerer:
             return inequalities.shown(self.deriver, claim)
         deriver = self._with_needed_premises(claim) if is_proved else self.deriver
         # The long search comes last, since it is slow to give up.
-        short = partial(Deriver.prove, is_short=True)
-        ways: list[_Way] = [by_multiplying, from_a_premise, Deriver.prove]
-        ways = [short, *ways] if is_proved else ways
-        ways = [self._by_updating, *ways] if is_proved else ways
+        quick: list[_Way] = [self._by_updating, partial(Deriver.prove, is_short=True)] if is_proved else []
+        ways: list[_Way] = [*quick, by_multiplying, from_a_premise, Deriver.prove]
         found = next(filter(None, (way(deriver, claim.left, claim.right) for way in ways)), None)
-        if found and [x.statement for stage in found.stages for x in stage.inferences] == [claim]:
+        if found is None:
+            return None
+        steps = [x.statement for stage in found.stages for x in stage.inferences]
+        if steps == [claim] and claim.left in self.question.unknowns:
             # The minimum has just ended in this very line.
-            found = replace(found, stages=()) if claim.left in self.question.unknowns else found
-        only_defines_b = found is not None and [x.left for x in found.facts] == [s.ESTIMATES]
-        is_quoted = found is not None and only_defines_b and len(found.stages[0].inferences) == 1
-        return (self._least_squares(s.ESTIMATES) if is_quoted else None) or found
+            return replace(found, stages=())
+        only_defines_b = len(steps) == 1 and [x.left for x in found.facts] == [s.ESTIMATES]
+        return (self._least_squares(s.ESTIMATES) if only_defines_b else None) or found
 
     def _by_updating(self, deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
         """A claim about the fit without a case first has that fit written in terms of the full one."""

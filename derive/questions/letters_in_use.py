@@ -305,47 +305,41 @@ class Usage:
         )
 
     def is_borrowed(self, symbol: Sym) -> bool:
-        """Whether a letter of the regression stands for something else here.
-
-        So X₁ and β₁ are blocks in X₁β₁, X is a random vector in Var(X), and b is a constant in Var(Ay + b).
-        """
+        """Whether a letter of the regression stands for something else here."""
         own = stem(symbol)
-        if own.name in tuple("rstF") and (self._is_variable(own) or own in self._in_stated_moments):
-            return True
-        if own == Sym("p"):
-            return Sym("p", accent="hat") in self.stems or own in self._in_stated_moments
+        is_stated = own in self._in_stated_moments
         if own in self.described_statistics or own in self._own_entries:
             return True
-        if own.name == "h" and len(own.indices) == 1:
-            return own in self._in_stated_moments
-        if own == Sym("N") and Sym("n") in self.stems:
-            return not any(isinstance(x, tree.Sum) and x.limit == own for x in self.nodes)
-        is_numbered = own.label.isdigit() and own.label != "0" and not own.indices and not own.accent
-        if own.name in ("x", "X", "y", "Y") and is_numbered:
-            is_block = own in self.vectors or (self.is_in_matrices and own.name == "X")
-            return is_block or self._is_numbered_variable(own)
-        if not self.is_in_matrices:
-            # With no case in sight, ε is one random variable.
-            return (
-                own == Sym("epsilon") and own in self.with_moments and not any(x.indices for x in self.stems)
-            )
-        if own.name in ("e", "u") and (own.accent or own.name == "e") and self._has_only_blocks:
-            return True
+        match own:
+            case Sym("r" | "s" | "t" | "F"):
+                return is_stated or self._is_variable(own)
+            case Sym("p", "", (), ""):
+                return is_stated or Sym("p", accent="hat") in self.stems
+            case Sym("h", _, (_,)):
+                return is_stated
+            case Sym("N", "", (), "") if Sym("n") in self.stems:
+                return not any(isinstance(x, tree.Sum) and x.limit == own for x in self.nodes)
+            case Sym("x" | "X" | "y" | "Y", label, (), "") if label.isdigit() and label != "0":
+                is_block = own in self.vectors or (self.is_in_matrices and own.name == "X")
+                return is_block or self._is_numbered_variable(own)
+            case Sym("epsilon", "", (), "") if not self.is_in_matrices:
+                # With no case in sight, ε is one random variable.
+                return own in self.with_moments and not any(x.indices for x in self.stems)
+        return self.is_in_matrices and self._is_other_matrix(own)
+
+    def _is_other_matrix(self, own: Sym) -> bool:
+        """β₁ is a block in X₁β₁, X is a random vector in Var(X), and b is a constant in Var(Ay + b)."""
+        if own.name == "e" or (own.name == "u" and own.accent):
+            return self._has_only_blocks
         if own.name in ("beta", "b") and own.label:
             return own in self.vectors
         if own == Sym("b"):
             return self._is_plain_b
         if own == Sym("X", "0"):
-            inverted = (
-                x.base for x in self.nodes if isinstance(x, tree.Pow) and isinstance(x.exponent, tree.Neg)
-            )
-            return any(own in map(stem, symbols_in(x)) for x in inverted)
-        if own == Sym("X") and self.is_declared(own, "vector"):
-            return True
-        return own == Sym("X") and own in (
-            *self.with_moments,
-            *(stem(x) for x in self._operands if isinstance(x, Sym)),
-        )
+            powers = (x for x in self.nodes if isinstance(x, tree.Pow) and isinstance(x.exponent, tree.Neg))
+            return any(own in map(stem, symbols_in(x.base)) for x in powers)
+        random = {*self.with_moments, *(stem(x) for x in self._operands if isinstance(x, Sym))}
+        return own == Sym("X") and (own in random or self.is_declared(own, "vector"))
 
     @cached_property
     def described_statistics(self) -> frozenset[Sym]:

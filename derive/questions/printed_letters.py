@@ -37,18 +37,14 @@ def own_notation(
             return symbol.but(indices=(), mark=symbol.mark.removesuffix(OWN))
         if not symbol.mark.endswith(OWN):
             return usual(symbol)
-        # The user's own b₁ gets a star only on a page that has the usual one too.
         own = symbol.but(mark=symbol.mark.removesuffix(OWN))
         is_least_squares = (
             own == Sym("b", shape=own.shape) and own.shape != SCALAR and symbol not in letters.own.values()
         )
-        return (
-            usual(own)
-            if is_least_squares
-            else own.but(mark="*" + own.mark)
-            if own.family in standard
-            else own
-        )
+        if is_least_squares:
+            return usual(own)
+        # The user's own b₁ gets a star only on a page that has the usual one too.
+        return own.but(mark="*" + own.mark) if own.family in standard else own
 
     if style:
         return replace(style, spell=spell)

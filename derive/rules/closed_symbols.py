@@ -16,9 +16,8 @@ from numeric.expression.tree import Derivative, Expr, Sym
 
 
 @rule(Derivative, "chain rule", "differentiate, by the chain rule", is_idea=True)
-def through_names(node: Expr, knowledge: Knowledge) -> Expr | None:
+def through_names(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂g(f)/∂θ = g′(f)·∂f/∂θ, where f is a symbol that depends on θ, and g has powers, exp, log and Σ"""
-    assert isinstance(node, Derivative)
     body, (variable, *later), scope = node.body, node.variables, knowledge.scope
     entries = {variable} if variable.shape == tree.SCALAR else scope.reach(variable)
 
@@ -55,9 +54,8 @@ def _is_elementary(node: Expr) -> bool:
 
 
 @rule(Derivative, "use a result", "")
-def after_the_first(node: Expr, knowledge: Knowledge) -> Expr | None:
+def after_the_first(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂²f/∂θ∂φ = ∂(∂f/∂θ)/∂φ, where the first derivative is known"""
-    assert isinstance(node, Derivative)
     first, later = Derivative(node.body, node.variables[:1]), node.variables[1:]
     known = next((x for x in knowledge.matches(first) if knowledge.holds(x.fact)), None) if later else None
     return Derivative(known.template, later) if known else None

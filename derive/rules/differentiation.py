@@ -18,10 +18,8 @@ from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Derivative, Expr, Sym
 
 
-def _first(node: Expr, knowledge: Knowledge) -> tuple[Expr, Sym] | None:
+def _first(node: Derivative, knowledge: Knowledge) -> tuple[Expr, Sym] | None:
     """The body and the first variable of a derivative, once no definition hides that variable."""
-    if not isinstance(node, Derivative):
-        return None
     variable, scope = node.variables[0], knowledge.scope
     scope = scope if variable.shape == SCALAR else scope.in_matrices
     for inner in node.body.walk():
@@ -34,13 +32,13 @@ def _first(node: Expr, knowledge: Knowledge) -> tuple[Expr, Sym] | None:
     return node.body, variable
 
 
-def _then(node: Expr, slope: Expr) -> Expr:
-    assert isinstance(node, Derivative)
+def _then(node: Derivative, slope: Expr) -> Expr:
+    """The first derivative, with those that are still to be taken."""
     return Derivative(slope, node.variables[1:]) if node.variables[1:] else slope
 
 
 @rule(Derivative, "derivative of a sum", "differentiate term by term")
-def term_by_term(node: Expr, knowledge: Knowledge) -> Expr | None:
+def term_by_term(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂(cΣu_i + w) = cΣ∂u_i + ∂w"""
     if (
         not (found := _first(node, knowledge))
@@ -100,7 +98,7 @@ def _signed(inner: Expr) -> Expr:
 
 
 @rule(Derivative, "chain rule", "differentiate, by the chain rule", is_idea=True)
-def chain_rule(node: Expr, knowledge: Knowledge) -> Expr | None:
+def chain_rule(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂f(u) = f′(u)∂u"""
     found = _first(node, knowledge)
     if not found or any(shape(x) != SCALAR and found[1].family in families(x) for x in node.walk()):
@@ -113,9 +111,8 @@ def chain_rule(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Derivative, "chain rule", "differentiate", is_idea=True)
-def plain_derivative(node: Expr, knowledge: Knowledge) -> Expr | None:
+def plain_derivative(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """Where the variable is in no inner function."""
-    assert isinstance(node, Derivative)
     outer = (x for x in node.body.walk() if isinstance(x, tree.Pow | tree.Call | tree.Div))
     inner = (y for x in outer for y in (x.children[1:] if isinstance(x, tree.Div) else x.children))
     is_composed = any(x.children and node.variables[0] in x.walk() for x in inner)
@@ -123,15 +120,14 @@ def plain_derivative(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Derivative, "one case", "differentiate; only one term of a sum holds this case", is_idea=True)
-def by_one_case(node: Expr, knowledge: Knowledge) -> Expr | None:
+def by_one_case(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂(Σa_j y_j)/∂y_i = a_i"""
-    assert isinstance(node, Derivative)
     has_sum = any(isinstance(x, tree.Sum) for x in node.walk())
     return chain_rule.rewrite(node, knowledge) if has_sum and node.variables[0].indices else None
 
 
 @rule(Derivative, "expand", "multiply out", "factor")
-def expand_criterion(node: Expr, knowledge: Knowledge) -> Expr | None:
+def expand_criterion(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """A gradient is taken of one product of matrices at a time, once the transposes are worked out."""
     if (found := _first(node, knowledge)) and has_matrix(node):
         if any(isinstance(x, tree.Transpose) and x.operand.children for x in found[0].walk()):
@@ -142,7 +138,7 @@ def expand_criterion(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Derivative, "gradient", "the gradients of linear and quadratic forms", is_idea=True)
-def gradient(node: Expr, knowledge: Knowledge) -> Expr | None:
+def gradient(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂(a′θ)/∂θ = a, ∂(θ′Aθ)/∂θ = Aθ + A′θ, and ∂(Aθ)/∂θ′ = A"""
     if not (found := _first(node, knowledge)) or found[1].shape == SCALAR:
         return None
@@ -159,7 +155,7 @@ def gradient(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Derivative, "quotient rule", "the quotient rule", is_idea=True)
-def gradient_of_ratio(node: Expr, knowledge: Knowledge) -> Expr | None:
+def gradient_of_ratio(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂(u/v) = (v∂u − u∂v)/v², by a vector"""
     found = _first(node, knowledge)
     if not found or found[1].shape == SCALAR or node.children[2:] or shape(found[0]) != SCALAR:
@@ -173,7 +169,7 @@ def gradient_of_ratio(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Derivative, "chain rule", "differentiate, by the chain rule", is_idea=True)
-def gradient_of_function(node: Expr, knowledge: Knowledge) -> Expr | None:
+def gradient_of_function(node: Derivative, knowledge: Knowledge) -> Expr | None:
     """∂f(u)/∂θ = f′(u)·∂u/∂θ, by a vector, for each number u that is raised to a power or is in a function"""
     found = _first(node, knowledge)
     if not found or found[1].shape == SCALAR or shape(found[0]) != SCALAR:
@@ -239,9 +235,9 @@ def logarithm(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(tree.Call, "root", "a positive square comes out of a root", "take the factor into the root")
-def out_of_root(node: Expr, knowledge: Knowledge) -> Expr | None:
+def out_of_root(node: tree.Call, knowledge: Knowledge) -> Expr | None:
     """√(a²b) = a√b for a ≥ 0"""
-    if not (isinstance(node, tree.Call) and node.name == "sqrt"):
+    if node.name != "sqrt":
         return None
     (square,) = node.arguments
     if isinstance(square, tree.Num):

@@ -60,15 +60,15 @@ def _mean(operand: Expr, knowledge: Knowledge) -> Expr:
 
 
 @rule(Expectation, "constant in E", "a constant is its own expectation")
-def constant_mean(node: Expr, knowledge: Knowledge) -> Expr | None:
+def constant_mean(node: Expectation, knowledge: Knowledge) -> Expr | None:
     """E(c) = c"""
-    return node.operand if isinstance(node, Expectation) and not knowledge.is_random(node.operand) else None
+    return node.operand if not knowledge.is_random(node.operand) else None
 
 
 @rule(Expectation, "constant in E", "a constant factor comes out of an expectation")
-def scaled_mean(node: Expr, knowledge: Knowledge) -> Expr | None:
+def scaled_mean(node: Expectation, knowledge: Knowledge) -> Expr | None:
     """E(cU) = c·E(U)"""
-    if isinstance(node, Expectation) and not isinstance(node.operand, tree.Add):
+    if not isinstance(node.operand, tree.Add):
         front, middle, behind = _parted(node.operand, knowledge)
         if (front, behind) != (tree.ONE, tree.ONE) and not isinstance(middle, Sum):
             return tree.multiply([front, Expectation(middle), behind])
@@ -76,9 +76,9 @@ def scaled_mean(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Expectation, "E is linear", "expectation is linear", is_idea=True)
-def linear_mean(node: Expr, knowledge: Knowledge) -> Expr | None:
+def linear_mean(node: Expectation, knowledge: Knowledge) -> Expr | None:
     """E(a + Σc_i U_i) = a + Σc_i E(U_i)"""
-    if isinstance(node, Expectation) and knowledge.is_random(node.operand):
+    if knowledge.is_random(node.operand):
         found = _mean(node.operand, knowledge)
         return None if summand(found) == summand(node) else found
     return None
@@ -154,9 +154,9 @@ def shift(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Variance, "scale in Var", "a constant factor comes out of a variance squared")
-def scale(node: Expr, knowledge: Knowledge) -> Expr | None:
+def scale(node: Variance, knowledge: Knowledge) -> Expr | None:
     """Var(cU) = c²·Var(U)"""
-    if isinstance(node, Variance) and len(terms := _random_terms(node.operand, knowledge)) == 1:
+    if len(terms := _random_terms(node.operand, knowledge)) == 1:
         ((weight, variable),) = terms
         if weight != tree.ONE and not summand(weight).word:
             return _weighted(weight, Variance(variable), weight)
@@ -164,9 +164,9 @@ def scale(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Variance, "variance of Ay", "the variance of a constant matrix times a random vector", is_idea=True)
-def sandwich(node: Expr, knowledge: Knowledge) -> Expr | None:
+def sandwich(node: Variance, knowledge: Knowledge) -> Expr | None:
     """Var(Au) = A·Var(u)·A′"""
-    if isinstance(node, Variance) and (terms := _random_terms(node.operand, knowledge)):
+    if terms := _random_terms(node.operand, knowledge):
         weights, variables = zip(*terms, strict=True)
         if len(set(variables)) == 1 and shape(variables[0]) != SCALAR and weights != (tree.ONE,):
             identity = tree.Filled("identity", (shape(variables[0])[0],) * 2)
@@ -176,9 +176,9 @@ def sandwich(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Variance, "variance of a sum", "the variance of a linear combination", is_idea=True)
-def variance_of_terms(node: Expr, knowledge: Knowledge) -> Expr | None:
+def variance_of_terms(node: Variance, knowledge: Knowledge) -> Expr | None:
     """Var(aU + cW) = a²Var(U) + c²Var(W) + 2ac·Cov(U, W)"""
-    if not isinstance(node, Variance) or len(terms := _random_terms(node.operand, knowledge)) < 2:
+    if len(terms := _random_terms(node.operand, knowledge)) < 2:
         return None
     found = [_weighted(weight, Variance(variable), weight) for weight, variable in terms]
     for (a, u), (c, w) in combinations(terms, 2):
@@ -188,10 +188,8 @@ def variance_of_terms(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Covariance, "Cov is bilinear", "a covariance is linear in each of its arguments", is_idea=True)
-def bilinear(node: Expr, knowledge: Knowledge) -> Expr | None:
+def bilinear(node: Covariance, knowledge: Knowledge) -> Expr | None:
     """Cov(aU + cW, V) = a·Cov(U, V) + c·Cov(W, V)"""
-    if not isinstance(node, Covariance):
-        return None
     left, right = (_random_terms(side, knowledge) for side in node.children)
     if (left, right) == ([(tree.ONE, node.left)], [(tree.ONE, node.right)]):
         return None
@@ -205,8 +203,8 @@ def scaled_covariance(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Covariance, "Cov with itself", "the covariance of a variable with itself is its variance")
-def own_covariance(node: Expr, knowledge: Knowledge) -> Expr | None:
-    return Variance(node.left) if isinstance(node, Covariance) and node.left == node.right else None
+def own_covariance(node: Covariance, knowledge: Knowledge) -> Expr | None:
+    return Variance(node.left) if node.left == node.right else None
 
 
 def is_primitive(expr: Expr, knowledge: Knowledge) -> bool:

@@ -44,9 +44,9 @@ def transposed(expr: Expr) -> Expr:
     "write as a transpose",
     is_idea=True,
 )
-def push_transpose(node: Expr, knowledge: Knowledge) -> Expr | None:
+def push_transpose(node: Transpose, knowledge: Knowledge) -> Expr | None:
     """(AB)′ = B′A′, (A + B)′ = A′ + B′, (A⁻¹)′ = (A′)⁻¹"""
-    return found if isinstance(node, Transpose) and (found := transposed(node.operand)) != node else None
+    return found if (found := transposed(node.operand)) != node else None
 
 
 def _inverted(matrix: Expr) -> Expr:
@@ -73,10 +73,8 @@ def _square_factors(word: tuple[Expr, ...]) -> list[Expr]:
     "write as one inverse",
     is_idea=True,
 )
-def push_inverse(node: Expr, knowledge: Knowledge) -> Expr | None:
+def push_inverse(node: Inverse, knowledge: Knowledge) -> Expr | None:
     """(cAB)⁻¹ = B⁻¹A⁻¹/c for square A and B"""
-    if not isinstance(node, Inverse):
-        return None
     term, parts = summand(node.operand), summands(node.operand)
     if parts[1:] and all(is_identity(tree.multiply(x.word)) for x in parts):
         return (1 / joined(x._replace(word=()) for x in parts)) * parts[0].word[0]
@@ -136,18 +134,18 @@ def _letters(word: tuple[Expr, ...]) -> list[str]:
 
 
 @rule(tree.Mul, "number's transpose", "a number equals its own transpose", is_idea=True)
-def orient(node: Expr, knowledge: Knowledge) -> Expr | None:
+def orient(node: tree.Mul, knowledge: Knowledge) -> Expr | None:
     """y′Xb = b′X′y. Of the two ways to write it, one is always chosen, so that like terms meet."""
-    word = summand(node).word if isinstance(node, tree.Mul) and shape(node) == SCALAR else ()
+    word = summand(node).word if shape(node) == SCALAR else ()
     word = () if any(isinstance(x, tree.Add) for x in (*word[:1], *word[-1:])) else word
     flipped = summand(transposed(node)).word if word else ()
     return transposed(node) if (_letters(flipped), repr(flipped)) > (_letters(word), repr(word)) else None
 
 
 @rule(tree.Call, "trace is linear", "the trace is linear")
-def linear_trace(node: Expr, knowledge: Knowledge) -> Expr | None:
+def linear_trace(node: tree.Call, knowledge: Knowledge) -> Expr | None:
     """tr(aA + B) = a·tr(A) + tr(B)"""
-    if not (isinstance(node, tree.Call) and node.name == "tr"):
+    if node.name != "tr":
         return None
     terms = [summand(term) for term in tree.terms_of(node.arguments[0])]
     if len(terms) == 1 and terms[0]._replace(word=()) == UNIT:
@@ -271,9 +269,7 @@ def add_grids(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(tree.Entry, "entry", "read off the entry")
-def read_entry(node: Expr, knowledge: Knowledge) -> Expr | None:
-    if not isinstance(node, tree.Entry):
-        return None
+def read_entry(node: tree.Entry, knowledge: Knowledge) -> Expr | None:
     term = summand(node.matrix)
     if isinstance(node.matrix, tree.Add):
         return node.matrix.map(lambda part: replace(node, matrix=part))

@@ -6,14 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from types import UnionType
+from typing import Any
 
 from derive.prover.justification import quotes, read
 from derive.rules.knowledge import Knowledge, Known
 from derive.rules.summands import neat, simplified, size, symbol_count
 from numeric.expression.tree import Expr
 
-Rewrite = Callable[[Expr, Knowledge], Expr | None]
-"""From one node to what replaces it, or None where the rule does not apply."""
+Rewrite = Callable[[Any, Knowledge], Expr | None]
+"""From a node of its rule's kind to what replaces it, or None where the rule does not apply."""
 
 
 @dataclass(frozen=True, eq=False)

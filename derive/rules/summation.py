@@ -74,17 +74,15 @@ def sum_constant(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(SumExcept, "whole sum", "sum over every case, and take off the one that was skipped", is_idea=True)
-def complete_sum(node: Expr, knowledge: Knowledge) -> Expr | None:
+def complete_sum(node: SumExcept, knowledge: Knowledge) -> Expr | None:
     """Σ_{j≠i} x_j = Σx_j − x_i"""
     has_moment = any(isinstance(x, tree.MOMENTS) for x in node.walk())
-    return as_difference(node) if isinstance(node, SumExcept) and not has_moment else None
+    return as_difference(node) if not has_moment else None
 
 
 @rule(Sum, "own case", "take out the term in which the two cases are the same", is_idea=True)
-def separate_own_case(node: Expr, knowledge: Knowledge) -> Expr | None:
+def separate_own_case(node: Sum, knowledge: Knowledge) -> Expr | None:
     """Σ_j Cov(u_i, u_j) = Var(u_i) + Σ_{j≠i} Cov(u_i, u_j)"""
-    if not isinstance(node, Sum):
-        return None
     for moment in (x for x in node.body.walk() if isinstance(x, tree.Covariance)):
         if isinstance(moment.left, tree.Sym) and isinstance(moment.right, tree.Sym):
             for pair in zip(moment.left.running, moment.right.running, strict=False):
@@ -97,10 +95,8 @@ def separate_own_case(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Sum, "order of sums", "change the order of summation", is_idea=True)
-def swap_sums(node: Expr, knowledge: Knowledge) -> Expr | None:
+def swap_sums(node: Sum, knowledge: Knowledge) -> Expr | None:
     """Σ_i a_i Σ_j b_ij = Σ_j Σ_i a_i b_ij"""
-    if not isinstance(node, Sum):
-        return None
     term = summand(node.body)
     for inner, power in term.powers:
         if isinstance(inner, Sum) and power == 1 and node.index not in free_indices(inner.limit):
@@ -111,9 +107,9 @@ def swap_sums(node: Expr, knowledge: Knowledge) -> Expr | None:
 
 
 @rule(Sum, "order of sums", "change the order of summation", is_idea=True)
-def swap_to_free(node: Expr, knowledge: Knowledge) -> Expr | None:
+def swap_to_free(node: Sum, knowledge: Knowledge) -> Expr | None:
     """Σ_i Σ_j a_j b_ij = Σ_j Σ_i a_j b_ij, from which a_j can then be taken out"""
-    if isinstance(node, Sum) and isinstance(node.body, Sum) and not isinstance(node.body.body, Sum):
+    if isinstance(node.body, Sum) and not isinstance(node.body.body, Sum):
         front, varying, _ = parted(summand(node.body.body), node.index)
         return swap_sums.rewrite(node, knowledge) if UNIT not in (front, varying) else None
     return None
