@@ -3,10 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
+from scipy import special
 
 from numeric.arithmetic.exact import Floats
 from numeric.fits.least_squares import QRFit
-from numeric.probability.special_functions import special
 
 _WIDEST = 10.0
 _LARGEST_EXPONENT = 100

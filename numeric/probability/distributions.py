@@ -4,8 +4,9 @@ from functools import lru_cache
 from math import isclose, nan
 from typing import Any
 
+from scipy import special
+
 from numeric.probability import studentized_range
-from numeric.probability.special_functions import special
 
 # Each takes the degrees of freedom first.
 _TAILS: dict[str, Any] = {

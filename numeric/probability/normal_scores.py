@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from numeric.arithmetic.exact import Floats
 from numeric.probability.randomness import Stream
-from numeric.probability.special_functions import special
 
 LARGEST_WHOLE_SAMPLE = 1_000
 """Of a larger sample only some order statistics are drawn, so the cost grows as log n."""

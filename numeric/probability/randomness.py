@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
+from scipy import special
 
 from numeric.arithmetic.exact import Floats
-from numeric.probability.special_functions import special
 
 Item = TypeVar("Item")
 

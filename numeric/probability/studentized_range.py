@@ -8,9 +8,9 @@ from functools import lru_cache
 from math import erfc, exp, expm1, log, log1p, pi, sqrt
 
 import numpy as np
+from scipy import special
 
 from numeric.arithmetic.exact import Floats
-from numeric.probability.special_functions import special
 
 _WIDEST_RANGE = 24
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)

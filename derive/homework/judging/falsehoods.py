@@ -184,10 +184,11 @@ def _slip_or_definition(case: FalseLink) -> Finding | None:
 
 
 def _detour(case: FalseLink) -> Finding | None:
-    if not grounds.is_detour(case.bench, case.link, [case.best, *case.bare[:1]]):
+    tried = grounds.detour(case.bench, case.link, dict.fromkeys([case.best, case.sound[0], *case.bare[:1]]))
+    if tried is None:
         return None
-    if case.best.is_nonconforming:
-        return Finding("wrong", misfits.message(str(case.best.fault)), case.best.reading)
+    if tried.is_nonconforming:
+        return Finding("wrong", misfits.message(str(tried.fault)), tried.reading)
     why = text("The chain comes out right further on, but this step is false.")
     finding = replace(case.accused(), message=why)
     return finding if finding.counterexample else None

@@ -1,6 +1,6 @@
 """The grounds for calling a false link wrong: a repair, plain algebra, its neighbours or a fixed model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import product
@@ -196,19 +196,19 @@ def _is_of_fit(symbol: Sym) -> bool:
     return symbol.accent == "hat" or symbol.name in ("e", "b", "u", "epsilon")
 
 
-def is_detour(bench: Bench, link: Link, tried: Sequence[Tried]) -> bool:
-    """In A = B = C, A and C are equal and B is made of their letters. So B was understood, and is off."""
+def detour(bench: Bench, link: Link, tried: Iterable[Tried]) -> Tried | None:
+    """A reading in which A = B = C has A equal to C. B is made of their letters, so it was understood."""
     statement, (start, middle) = link.statement, link.sides
     if start is None or middle is None or head_of(middle) or link.sign == "≈":
-        return False
+        return None
     later = [x for x in statement.run_of(link.at) if link.at + 1 < x <= link.at + _LONGEST_DETOUR]
     for attempt, end in product(tried, filter(None, map(statement.side, later))):
         letters = {stem(x) for side in (start, end) for x in symbols_in(side)}
         if letters.issuperset(map(stem, symbols_in(middle))) and _is_read_whole(bench, attempt):
             with suppress(Unreadable, Unsupported):
                 if bench.is_identity(attempt.reading.claim_that(attempt.reading.parses[0], end)):
-                    return True
-    return False
+                    return attempt
+    return None
 
 
 def _is_read_whole(bench: Bench, tried: Tried) -> bool:
