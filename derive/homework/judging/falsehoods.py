@@ -176,6 +176,9 @@ def _slip_or_definition(case: FalseLink) -> Finding | None:
     if repair and not grounds.is_another_case(link, repair):
         why = text("{} It may be meant loosely.", repair.slip.explanation)
         return case.doubted(Finding("doubtful", why, says=case.says, repair=repair))
+    if is_definable and implicit_definitions.contradicts_custom(link, case.best):
+        why = text("It is not the usual formula for this quantity, but the work may mean another by it.")
+        return case.doubted(Finding("doubtful", why, says=case.kind))
     return (
         Finding("definition", says=case.kind)
         if is_definable or explicit_definitions.is_supposed(link)

@@ -45,9 +45,8 @@ _LONGEST_DETOUR = 3
 def is_telling(link: Link, repair: Repair, is_definable: bool) -> bool:
     """Whether a repair shows a slip, and not a loose or a deliberate difference."""
     senses = repair.reading.senses
-    is_own_choice = (
-        is_definable and senses.subject in senses.guessed and repair.slip.name != diagnosis.SIGN.name
-    )
+    is_no_choice = repair.slip.name == diagnosis.SIGN.name or repair.slip.is_of_matrices
+    is_own_choice = is_definable and senses.subject in senses.guessed and not is_no_choice
     is_own_choice &= not implicit_definitions.is_of_statistic(link)
     return not (
         is_own_choice or is_another_case(link, repair) or (_is_loose(link, repair) and not link.survey.fixed)

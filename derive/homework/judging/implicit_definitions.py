@@ -2,7 +2,7 @@
 
 from derive.homework.judging import explicit_definitions
 from derive.homework.judging.reading_search import Tried
-from derive.homework.reading import customs, roles
+from derive.homework.reading import customs, named_formulas, roles
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.links import Link
 from derive.homework.reading.premises import latest_hypothesis
@@ -28,6 +28,9 @@ from derive.syntax.token_spellings import GREEK_NAMES
 from numeric.expression import tree
 from numeric.expression.tree import Sym
 
+_SHARED_LETTERS = ("F", "t", "e", "h", "H", "s", "sigma")
+"""They mean much the same in every course, though a student may take one for something else."""
+
 
 def states_model(link: Link) -> bool:
     """Beside the instructor's model, another is a claim unless it is supposed or only has other letters."""
@@ -44,7 +47,10 @@ def equates_symbols(link: Link, best: Tried) -> bool:
     heads = [head_of(x.children[0] if isinstance(x, tree.MOMENTS) else x) for x in link.sides]
     if not all(heads) or (link.survey.fixed and link.statement.role == "claim"):
         return False
-    return not any(x.symbol.accent != "bar" and best.reading.senses.is_firm(x.symbol) for x in heads if x)
+    # A mean may be supposed to be anything, but its variance is a result.
+    is_spread = any(isinstance(x, tree.Variance) for x in link.sides)
+    statistics = (x.symbol for x in heads if x and (is_spread or x.symbol.accent != "bar"))
+    return not any(map(best.reading.senses.is_firm, statistics))
 
 
 def is_other_standard_error(link: Link) -> bool:
@@ -93,6 +99,22 @@ def may_define(link: Link, best: Tried) -> bool:
             x.name in ("y", "Y") for x in others if symbol.name == "beta"
         )
     return not _restates(link, senses.said(parted(symbol)))
+
+
+def contradicts_custom(link: Link, best: Tried) -> bool:
+    """It gives a quantity of the fit, or one with a telling name, a formula that no course gives it."""
+    head, body = head_of(link.sides[0]), link.sides[1]
+    if head is None or body is None or link.statement.role != "claim" or not best.is_closed:
+        return False
+    if best.reading.senses.said(parted(head.symbol)) or has_decimals(body):
+        return False
+    if named_formulas.formulas(symbol := parted(head.symbol), link.statement):
+        return True
+    is_of_fit = any(
+        x.accent == "hat" or x in (Sym("R"), Sym("r")) or best.reading.senses.is_firm(x)
+        for x in symbols_in(body)
+    )
+    return is_of_fit and symbol.name in _SHARED_LETTERS and "'" not in symbol.mark
 
 
 def _restates(link: Link, earlier: list[Said]) -> bool:

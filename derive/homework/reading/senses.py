@@ -10,7 +10,7 @@ from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 
 from derive.document import text
-from derive.homework.reading import customs, statistics
+from derive.homework.reading import customs, named_formulas, statistics
 from derive.homework.reading.alternatives import Choices, Option, Standing
 from derive.homework.reading.conventions import CONVENTION_OF, CONVENTIONS
 from derive.homework.reading.premises import latest_hypothesis
@@ -162,7 +162,8 @@ class Senses:
         if stem(symbol) == self.subject:
             body = self.statement.side(1)
             is_count = isinstance(body, tree.Num) and body.text.isdigit()
-            is_recalled = is_statistic or (not own and (symbol not in CONVENTION_OF or is_count))
+            is_named = is_statistic or bool(named_formulas.formulas(symbol, self.statement))
+            is_recalled = is_named or (not own and (symbol not in CONVENTION_OF or is_count))
             return [
                 *own,
                 *self._from_others(symbol, place),
@@ -391,7 +392,9 @@ class Senses:
         meanings: list[Callable[[], Expr]] = [
             partial(tree.as_expr, x) for x in customs.likely(self.frame, plain, place.case)
         ]
-        if statistics.is_statistic(plain):
+        if named := named_formulas.formulas(plain, self.statement):
+            meanings = [partial(self._reader.of, x, place) for x in named]
+        elif statistics.is_statistic(plain):
             formulas = statistics.formulas(plain, self.statement)
             meanings = [partial(self._reader.of, x, place._replace(in_matrices=False)) for x in formulas]
         elif plain == Sym("S", plain.label) and re.fullmatch("[u-z]{2}", plain.label):

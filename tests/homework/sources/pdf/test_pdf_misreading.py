@@ -47,7 +47,7 @@ CLOSE_CALLS = [
     r"So $2 + 3 = 5$ $\frac{1}{2}$ of the time.",
     r"$$2(c - 1) - 2c + 2 = 0 \\ c = c + 0$$",
     r"\begin{gather*} 6 \cdot 4 = (1 + 2) \\ (3 + 1 + 1 + 3) \end{gather*}",
-    r"We use $0.5 + 0.5 = 1$, and [the tolerance]$=10^{-6}$ too.",
+    r"We use $0.5 + 0.5 = 1$, and the tolerance, $=10^{-6}$ too.",
     r"Here $\frac{1}{4} = 0.25$ holds. It has a chance of 0.5 (=$\frac{1}{2}$) to be right.",
     r"\begin{align*} 1 + 1 + 1 = 1 + 1 + 1 + 0 + 0 \\ -1 = -1 \end{align*}",
 ]
