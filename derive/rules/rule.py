@@ -36,7 +36,7 @@ class Rule:
         return None if template is line or template == line else Link(self, line, template)
 
     def _everywhere(self, node: Expr, knowledge: Knowledge) -> Expr:
-        if not any(issubclass(kind, self.nodes) for kind in _kinds(node)):
+        if not _has_kind(_kinds(node), self.nodes):
             return node
         found = self.rewrite(node, knowledge) if isinstance(node, self.nodes) else None
         return found or node.map(lambda child: knowledge.remembered(self._everywhere, child))
@@ -45,6 +45,11 @@ class Rule:
 @lru_cache(maxsize=50_000)
 def _kinds(expr: Expr) -> frozenset[type]:
     return frozenset({type(expr)}).union(*map(_kinds, expr.children))
+
+
+@lru_cache(maxsize=20_000)
+def _has_kind(kinds: frozenset[type], wanted: type | UnionType) -> bool:
+    return any(issubclass(kind, wanted) for kind in kinds)
 
 
 def rule(
