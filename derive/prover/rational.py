@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from itertools import compress, count
 from typing import Any
 
@@ -55,20 +55,22 @@ class Rational:
         self._top, self._bottom = top, bottom
 
     @staticmethod
+    @lru_cache(maxsize=1_000)
     def constant(value: Fraction | int) -> Rational:
         return _polynomial(_ring(32).constant(flint.fmpq(value.numerator, value.denominator)))
 
     @staticmethod
+    @lru_cache(maxsize=1_000)
     def atom(number: int) -> Rational:
         return _polynomial(_ring(max(32, 1 << number.bit_length())).gen(number))
 
     @property
     def numerator(self) -> Rational:
-        return _polynomial(self._top)
+        return self if self._bottom.is_one() else _polynomial(self._top)
 
     @property
     def denominator(self) -> Rational:
-        return _polynomial(self._bottom)
+        return ONE if self._bottom.is_one() else _polynomial(self._bottom)
 
     @cached_property
     def atoms(self) -> frozenset[int]:
@@ -110,6 +112,8 @@ class Rational:
         return [part if part.context() is ring else _widened(part, ring) for part in parts]
 
     def __add__(self, other: Rational | Fraction | int) -> Rational:
+        if self is ZERO and isinstance(other, Rational):
+            return other
         a, b, c, d = self._beside(other)
         if b == d:
             return Rational(a + c, b)
@@ -124,10 +128,16 @@ class Rational:
         return self + -other
 
     def __mul__(self, other: Rational | Fraction | int) -> Rational:
+        if self is ONE and isinstance(other, Rational):
+            return other
         a, b, c, d = self._beside(other)
+        if b.is_one() and d.is_one():
+            return Rational(_times(a, c), b)
         return Rational(_times(a, c), _times(b, d), a.gcd(d) * c.gcd(b))
 
     def __truediv__(self, other: Rational | Fraction | int) -> Rational:
+        if other is ONE:
+            return self
         a, b, c, d = self._beside(other)
         if c.is_zero():
             raise NoProof("division by zero")
@@ -175,10 +185,17 @@ class Rational:
 
     def factor(self) -> tuple[Fraction, list[tuple[Rational, int]]]:
         """A constant, and irreducible polynomials with their powers, negative for the denominator's."""
+        scale, factors = _factored(self)
+        return scale, list(factors)
+
+    def _factors(self) -> tuple[Fraction, list[tuple[Rational, int]]]:
         (above, top), (below, bottom) = self._top.factor(), self._bottom.factor()
         factors = [(_polynomial(part), int(power)) for part, power in top]
         factors += [(_polynomial(part), -int(power)) for part, power in bottom]
         return _fraction(above / below), factors
+
+
+_factored = lru_cache(maxsize=2_000)(Rational._factors)
 
 
 def _polynomial(top: Any) -> Rational:

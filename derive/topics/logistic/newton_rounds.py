@@ -22,7 +22,7 @@ from numeric.fits.nonlinear_fit import Round
 
 DEVIANCE = Sym("DEV", of="F")
 _EXTREME_LOG_ODDS = 12
-"""Separation drives the fitted log odds past this, in every case that is not on the boundary."""
+"""Separation drives some fitted log odds past this, so other fits need no linear program."""
 
 
 def fit(work: Work, problem: Problem, design: Floats, event: str) -> dict[str, Any]:
@@ -76,7 +76,8 @@ def fit(work: Work, problem: Problem, design: Floats, event: str) -> dict[str, A
 def _rounds(model: Model, trials: Trials) -> list[Round]:
     with np.errstate(all="ignore"):
         rounds = trials.newton()
-    if (rounds is None or _may_be_separated(trials, rounds[-1].values)) and (kind := trials.separation()):
+    is_suspect = rounds is None or np.abs(trials.log_odds(rounds[-1].values)).max() > _EXTREME_LOG_ODDS
+    if is_suspect and (kind := trials.separation()):
         ties = "" if kind == "complete" else ", apart from ties on the boundary"
         cause = _separator(model, trials, allows_ties=kind != "complete")
         raise InputError(
@@ -88,15 +89,6 @@ def _rounds(model: Model, trials: Trials) -> list[Round]:
             f"Newton's method did not converge in {MOST_ROUNDS} rounds: the data are nearly separated."
         )
     return rounds
-
-
-def _may_be_separated(trials: Trials, estimates: Floats) -> bool:
-    """Only if the cases with moderate odds could all lie on one boundary. Other fits need no linear program."""
-    is_moderate = np.abs(trials.log_odds(estimates)) <= _EXTREME_LOG_ODDS
-    rows = trials.design[is_moderate] / np.linalg.norm(trials.design, axis=0)
-    return not is_moderate.all() and (
-        not is_moderate.any() or np.linalg.matrix_rank(rows, 1e-9) < len(estimates)
-    )
 
 
 def _separator(model: Model, trials: Trials, allows_ties: bool) -> str:
