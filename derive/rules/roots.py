@@ -30,7 +30,7 @@ def root(zero: Expr, unknown: Sym) -> tuple[Expr, Expr] | None:
         found = only_root(tree.substitute(zero, {inner: stand_in}), stand_in)
         if found is not None and unknown not in found.walk():
             solution = undo(polished(summand(found).expr))
-            return solution, factored(zero / (unknown - solution))
+            return solution, zero / (unknown - solution)
     return None
 
 
@@ -76,6 +76,8 @@ def solving(zero: Expr, unknown: Expr, solution: Expr, weight: Expr | None = Non
     if weight is None:
         at_one, at_zero = (tree.substitute(zero, {unknown: value}) for value in (tree.ONE, tree.ZERO))
         weight = tree.Group(at_one) - tree.Group(at_zero)
+    elif shape(unknown) == SCALAR:
+        weight = factored(weight)
     product = weight * tree.Add((unknown, tree.Neg(solution)))
     is_root = isinstance(solution, tree.Call) and solution.name == "sqrt"
     reason = text("solve for {}{}", unknown, ", taking the positive root" * is_root)
