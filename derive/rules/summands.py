@@ -265,10 +265,15 @@ def distributed(term: Summand, bracket: Expr) -> list[Summand]:
 def _like_terms_added(parts: Iterable[Summand]) -> list[Summand]:
     gathered: dict[object, Summand] = {}
     for part in parts:
-        key = fingerprint(part._replace(scale=Fraction(1)).expr)
-        first = gathered.get(key, part._replace(scale=Fraction(0)))
-        gathered[key] = first._replace(scale=first.scale + part.scale)
+        first = gathered.get(key := _likeness(part.powers, part.word))
+        gathered[key] = first._replace(scale=first.scale + part.scale) if first else part
     return [part for part in gathered.values() if part.scale]
+
+
+@lru_cache(maxsize=20_000)
+def _likeness(powers: tuple[tuple[Expr, int], ...], word: tuple[Expr, ...]) -> object:
+    """The same for terms that differ only in their number."""
+    return fingerprint(Summand(powers=powers, word=word).expr)
 
 
 def _variable_of(factor: Expr) -> tuple[object, bool] | None:
