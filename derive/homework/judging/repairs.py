@@ -75,7 +75,7 @@ def miscopied_sign(bench: Bench, link: Link, tried: Sequence[Tried]) -> Repair |
     """A long model that is an earlier one of its problem but for one sign is no new model."""
     survey, head = link.survey, head_of(link.sides[0])
     earlier = survey.record.about(stem(head.symbol)) if head and link.at == 0 else []
-    is_restated = any(x.kind == "model" and x.problem == survey.number for x in earlier)
+    is_restated = any(x.kind in ("model", "definition") and x.problem == survey.number for x in earlier)
     is_long = len(tree.terms_of(link.sides[1] or tree.ZERO)) > 3 and not has_decimals(
         link.sides[1] or tree.ZERO
     )
