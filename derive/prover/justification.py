@@ -143,6 +143,9 @@ class Justifier:
         nodes = list(expr.walk())
         if inverses := {x: found for x in nodes if (found := by_cofactors(x))}:
             yield inverses
+        if stacked := [x for x in self._scope.stacked.items() if x[0] in nodes]:
+            # That a vector lists its cases is notation, and no premise.
+            yield {vector: tree.Rows((case,), "i", Sym("n")) for vector, case in stacked}
         rows: dict[Expr, Expr] = {x: _as_row(x) for x in nodes if isinstance(x, Sym) and len(x.indices) == 1}
         moving = (y for x in nodes if isinstance(x, tree.Derivative) for y in x.variables)
         is_fixed = not any(isinstance(x, tree.MOMENTS) for x in nodes) and rows.keys().isdisjoint(moving)

@@ -134,6 +134,10 @@ class Whole(Matrix):
         joints = [at for at, letter in enumerate(lead) if letter.shape[0] == self.shape[0]]
         if not lead:
             result = monic
+        elif list(rest) == [()] and len(lead) == 1 and lead[0] in self.field.inverses:
+            # (A⁻¹ + cI)⁻¹ = (I + cA)⁻¹A, so that a ridge estimator has one form.
+            matrix = Whole(self.field, self.shape, self.field.inverses[lead[0]])
+            result = matrix.times(monic).inverse().times(matrix)
         elif rest or len(joints) == 1:
             result = monic._inverse_as_letter()
         else:

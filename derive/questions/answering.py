@@ -29,6 +29,7 @@ from derive.rules.convexity import within_bounds
 from derive.rules.derivation import Derivation
 from derive.rules.deriver import Deriver
 from derive.rules.fingerprints import fingerprint
+from derive.rules.first_order import from_derivative
 from derive.rules.from_premises import from_a_premise
 from derive.rules.knowledge import Known, definition, families
 from derive.rules.lemmas.syllabus import quotable
@@ -90,6 +91,8 @@ class Answerer:
         for dates in question.stationary:
             self.deriver, parts = stationary(self.deriver, dates)
             self.scope, self._parts = self.deriver.scope, self._parts | parts
+        if at_extreme := self._from_derivatives():
+            return at_extreme
         found = [self._solve()] if question.unknowns else []
         if not all(finding.derivation for finding in found):
             return found
@@ -100,6 +103,25 @@ class Answerer:
             found.append(self._prove(subject) if isinstance(subject, Relation) else self._find(subject))
             self._remember(found[-1])
         return found
+
+    def _from_derivatives(self) -> list[Finding]:
+        """If each claim only says that a derivative is zero, the unknowns need not be solved for."""
+        question, found = self.question, []
+        own = (x.statement for x in question.premises if x.is_own)
+        if (
+            not question.criterion
+            or question.constraints
+            or families(tree.Listing((*own,))) & {*question.unknowns}
+        ):
+            return []
+        for claim in question.subjects:
+            if not isinstance(claim, Relation) or claim.operator != "=" or claim.left in question.unknowns:
+                return []
+            self.deriver.budget.lines = MOST_LINES
+            criterion, is_maximum = question.criterion.symbol, question.typed.is_maximum
+            derivation = from_derivative(self.deriver, criterion, question.unknowns, claim, is_maximum)
+            found.append(Finding(claim, self._verified(derivation), is_proved=True))
+        return found if all(x.derivation for x in found) else []
 
     def _remember(self, finding: Finding) -> None:
         """A moment that has been found may be quoted in the parts that follow."""

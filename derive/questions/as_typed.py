@@ -23,7 +23,9 @@ _FOR_ALL = re.compile(
     r"[,\s]*(\\quad|\\text\{)?\s*(\(?(for|when|if|∀|\\forall)( all| each| every)?\s*\}?\s*|\()"
     r"[ijk](\s*,\s*[jk])?(\s*(!=|≠|\\neq?)\s*[ijk]|\s*=\s*1[ ,.]*(\\l?dots)?[ ,]*n)?\)?\s*$"
 )
-_JUXTAPOSED = re.compile(r"(?<![A-Za-z\\_{])([A-Z]{1,2}[a-z]|[a-z][A-Za-z]|[a-z])(?=Var|Cov|[^A-Za-z]|$)")
+_JUXTAPOSED = re.compile(
+    r"(?<![A-Za-z\\_{])(S[u-z]{2}|[A-Z]{1,2}[a-z]|[a-z][A-Za-z]|[a-z])(?=Var|Cov|[^A-Za-z]|$)"
+)
 _SPACED_SQUARES = re.compile(r"(?<![A-Za-z\\])([MS]) S(?=_)")
 _CAPITALS = re.compile(r"(?<![A-Za-z\\_{])(?![A-Z]*(SS|MS))[A-Z]{4,}(?![A-Za-z])")
 _BEFORE_ONES = re.compile(r"(?<=[A-Za-z])(?=\\(mathbf|boldsymbol|bm|vec)\s*\{?[01])")
@@ -122,10 +124,12 @@ def _weighted_sum(found: re.Match[str]) -> str:
 
 
 def _as_product(found: re.Match[str]) -> str:
-    """Sxy and tr are words, and Hx is a product."""
+    """Sxy and tr are words, Suv is a corrected sum, and Hx is a product."""
     word = found[0]
     tokens = tokenize(Passage("plain", word + "(x)", (1,) * (len(word) + 3)))
     is_unknown = len(word) > 1 and any(x.kind in ("prose", "bad") for x in tokens)
+    if is_unknown and re.fullmatch("S[u-z]{2}", word):
+        return f"S_{{{word[1:]}}}"
     return " ".join(word) + " " if is_unknown or found.string[found.end() :][:1].isalpha() else word
 
 
@@ -243,6 +247,8 @@ def _as_grids(expr: Expr) -> Expr:
             return tree.Pow(symbol, exponent)
         case tree.Group(tree.Listing(entries)):
             return tree.Grid((entries,))
+        case tree.Call("prime" | "transpose", (tree.Call("transpose", (tree.Rows() as column,)),)):
+            return column
         case tree.Call("prime" | "transpose", (tree.Listing(entries),)):
             return tree.column(entries)
     return expr.map(_as_grids)

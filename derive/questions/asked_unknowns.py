@@ -4,7 +4,9 @@ from functools import reduce
 
 from derive.questions.typed_question import Parts, defined_by
 from derive.questions.typed_symbols import is_constant_letter, stem, symbols_in, ungrouped
-from numeric.expression.tree import TWO, Div, Expr, Mul, Pow, Sym
+from numeric.expression.tree import TWO, Call, Div, Expr, Mul, Pow, Product, Sym, Variance
+
+_NOT_LINEAR = ("exp", "log", "sqrt", "abs", "sin", "cos")
 
 
 def unknowns_of(parts: Parts) -> tuple[Sym, ...]:
@@ -13,8 +15,12 @@ def unknowns_of(parts: Parts) -> tuple[Sym, ...]:
     if implied := parts.criteria[0].unknowns:
         return tuple(map(stem, implied))
     candidates = _candidates(parts)
-    sides = (_stems(*(x.sides[at] for x in parts.subjects)) for at in (0, -1))
+    sides = [_stems(*(x.sides[at] for x in parts.subjects)) for at in (0, -1)]
+    sides.append(_stems(*(x.sides[-1] for x in parts.lets if stem(defined_by(x)) in sides[0] + sides[1])))
     asked = next(filter(None, ([x for x in side if x in candidates] for side in sides)), [])
+    if parts.typed.is_claim:
+        # The criterion has no extreme in a letter that it is linear in, as it is in a penalty's weight.
+        asked = [x for x in asked if _powers_in_criterion(x, parts) - {0, 1}] or asked
     equations = (_stems(*x.sides) for x in parts.premises if set(x.relations) == {"="})
     tied = (x for own in equations if not set(own).isdisjoint(asked) for x in own if is_constant_letter(x))
     found = [*asked, *(x for x in tied if x in candidates)]
@@ -40,13 +46,16 @@ def _stems(*exprs: Expr) -> list[Sym]:
 
 def _is_coefficient(letter: Sym, parts: Parts) -> bool:
     """The criterion is a quadratic in it, as it is not in a weight, a penalty or a scale."""
+    return {1, 2} <= _powers_in_criterion(letter, parts) <= {0, 1, 2}
+
+
+def _powers_in_criterion(letter: Sym, parts: Parts) -> set[int]:
     bodies = {stem(defined_by(x)): x.sides[-1] for x in parts.lets}
-    powers = _powers(parts.criteria[0].sides[-1], letter, bodies)
-    return {1, 2} <= powers <= {0, 1, 2}
+    return _powers(parts.criteria[0].sides[-1], letter, bodies)
 
 
 def _powers(expr: Expr, letter: Sym, bodies: dict[Sym, Expr]) -> set[int]:
-    """Those of the letter, were all multiplied out. In a divisor, or under any power but 2, it has −1."""
+    """Those of the letter, were all multiplied out. In a divisor, a function or a cube, it has −1."""
     if isinstance(expr, Sym):
         others = dict(bodies)
         body = others.pop(stem(expr), None)
@@ -55,9 +64,13 @@ def _powers(expr: Expr, letter: Sym, bodies: dict[Sym, Expr]) -> set[int]:
     match expr:
         case Mul():
             return reduce(_of_product, each)
+        case Variance():
+            return _of_product(each[0], each[0])
         case Pow(_, exponent) if ungrouped(exponent) == TWO:
             return _of_product(each[0], each[0])
-        case Pow() if each[0] != {0}:
+        case Pow() | Product() if any(x != {0} for x in each):
+            return {-1}
+        case Call(name) if name in _NOT_LINEAR and any(x != {0} for x in each):
             return {-1}
         case Div():
             return each[0] if each[1] == {0} else {-1}

@@ -96,7 +96,8 @@ def _has_sample_moments(parts: Parts) -> bool:
     )
     has_statistic = any(x.name in ("r", "R", "b") or x.accent == "hat" for x in outside if x.name not in said)
     has_fit = any(x.accent or x.name == "e" for x in operands) and (
-        any(x.name in "xX" for x in operands) or all(getattr(x, "name", "") == "Corr" for x in moments)
+        any(x.name in "xX" for x in operands)
+        or (all(getattr(x, "name", "") == "Corr" for x in moments) and not any(x.indices for x in operands))
     )
     is_described = any(is_moment(x) for item in parts.premises for x in item.nodes())
     return (has_statistic or has_fit) and not is_described and said.isdisjoint(x.name for x in operands)

@@ -117,6 +117,8 @@ class MatrixLetters(Occurrences):
                 return any(map(is_transpose, node.walk()))
             case Call(name):
                 return name in _OF_MATRICES
+            case tree.Mul((Sym(), tree.ONE)):
+                return True
             case tree.Pow(base, exponent):
                 return bool(capitals) or (ungrouped(exponent) == tree.Neg(tree.ONE) and base in CAPITALS)
         letters = [x for x in node.children if x in _FACTORS and x not in random]

@@ -72,8 +72,12 @@ class Occurrences:
     def population(self) -> frozenset[Sym]:
         """The regressors x, the response and the error of E((y − x′β)²) or E(xx′). Only x is a vector."""
         has_response = any(x.name in "yY" and not x.label for x in symbols_in(*self._operands))
+        estimates = [Sym("beta", accent="hat"), *[Sym("b")] * (not has_response and not self.with_moments)]
         for x in map(Sym, "xX"):
             for row in (Call(name, (x,)) for name in TRANSPOSES):
+                if any((row, estimate) in self._neighbours for estimate in estimates):
+                    # It is x′b that is random, at a fixed x.
+                    return frozenset()
                 is_weighted = any((row, Sym(name)) in self._neighbours for name in ("beta", "b"))
                 if self._operands and (is_weighted or (has_response and x * row in self._operands)):
                     return frozenset({x, *map(Sym, ("y", "Y", "e", "u", "U", "epsilon"))})

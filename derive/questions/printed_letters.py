@@ -20,6 +20,7 @@ _KIN = {
     "alpha": "tau",
 }
 """The letters that one of the engine's may be typed as. The choice then holds for all its forms."""
+_LETTER_NAME = re.compile("([a-z])([0-9]?)")
 
 
 def own_notation(
@@ -86,8 +87,17 @@ class _Speller:
             x.name == "X" and (y.name not in "xX" or (x.label.isdigit() and not y.label))
             for x, y in self._typed.items()
         )
-        variables = (v for v in letters.model.variables if uses_names and re.fullmatch("[a-z]", v.name))
-        self._names = {variable.symbol.label: variable.name for variable in variables}
+        # A name that the question does not use is printed only if it can be taken for nothing else.
+        spare = "" if ("X", True) in self._letters else "tuvwz"
+        taken = {x.name for x in self._typed.values()}
+        named = ((v, _LETTER_NAME.fullmatch(v.name)) for v in letters.model.variables)
+        self._names = {
+            v.symbol.label: Sym(found[1], found[2])
+            for v, found in named
+            if found and (uses_names or (found[1] in spare and found[1] not in taken))
+        }
+        if self._names and letters.model.response_name == "y" and not uses_names:
+            self._letters.setdefault(("Y", True), Sym("y"))
         words = (user.name + user.label for engine, user in self._typed.items() if engine.name == "S")
         self._corrected = next((x for x in words if re.fullmatch("SS?[xyXY]{2}", x)), "")
 
@@ -100,8 +110,10 @@ class _Speller:
 
     def _lettered(self, symbol: Sym) -> Sym:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())
-        if name == "X" and (column := self._names.get(label.removeprefix("h"))):
-            return symbol.but(name=column, label="h" * label.startswith("h"))
+        if name == "X" and symbol.shape == SCALAR and (column := self._names.get(label.removeprefix("h"))):
+            return symbol.but(name=column.name, label="h" * label.startswith("h") + column.label)
+        if name == "S" and not user and (column := self._names.get("")) and label in ("xx", "xy"):
+            return symbol.but(label=label.replace("x", column.name))
         if name == "S" and self._corrected and label.isalpha():
             return symbol.but(
                 name=self._corrected[:-2], label=label.upper() if self._corrected.isupper() else label

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, pairwise, permutations
 
@@ -17,6 +18,7 @@ from derive.notation.plain import plain
 from derive.prover.prover import Prover
 from derive.questions.as_typed import Item
 from derive.questions.book_names import implied_model
+from derive.questions.column_vectors import with_columns_stacked
 from derive.questions.implied_design import implied_design
 from derive.questions.letter_meanings import Letters
 from derive.questions.letters_in_use import Usage
@@ -55,6 +57,10 @@ def from_parts(as_typed: Parts, problem: Problem) -> Question:
     if not has_only_factors(problem):
         parts = with_second_fit(parts, problem.model)
     question = _fitting(problem, parts, frozenset())
+    if stacked := with_columns_stacked(parts, question):
+        # A vector that cannot have n rows is no column.
+        with suppress(InputError):
+            question, parts = _fitting(problem, stacked, frozenset()), stacked
     pairs = zip(parts.lets, question.lets, strict=True)
     restated = frozenset(stem(defined_by(item)) for item, x in pairs if _is_usual(question, item, x))
     return _fitting(problem, parts, restated) if restated else question

@@ -50,8 +50,8 @@ class _Resolver:
                 return self._sum(expr)
             case Call(name, arguments):
                 return self._call(name, arguments)
-            case tree.Mul((*factors, tree.ONE)) if self.letters.usage.is_in_matrices:
-                return tree.multiply([*map(self.of, factors), s.ONES])
+            case tree.Mul(factors) if tree.ONE in factors and self.letters.usage.is_in_matrices:
+                return tree.multiply(s.ONES if x == tree.ONE else self.of(x) for x in factors)
             case tree.Mul(factors) if head := next(
                 (x for x, y in pairwise(factors) if self._is_call(x, y)), None
             ):

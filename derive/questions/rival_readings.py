@@ -177,6 +177,9 @@ def _of_estimates(question: Question, claim: Relation) -> Iterator[Rival]:
         for estimates in ({"a": "b0", "b": "b1"}, {"a": "b1", "b": "b0"}):
             lets = tuple(f"{x} = {estimates[x]}" for x in own)
             yield Rival(f"{' and '.join(own)} {'are estimates' if own[1:] else 'is an estimate'}", lets)
+    vectors = (x for x in _open_letters(question, claim) if x.shape == s.RESPONSES.shape)
+    for x in (x for x in vectors if x.name in (v.name for v in model.variables)):
+        yield Rival(f"{x.name} is the column of the predictor", model=question.problem.text)
     betas = [(x, y) for x, y in zip(model.betas, model.estimates, strict=True) if x in typed]
     has_moment = any(isinstance(x, tree.MOMENTS) for x in claim.walk())
     if betas and not has_moment and typed.isdisjoint([*model.estimates, s.ERROR.family]):

@@ -15,11 +15,11 @@ from derive.prover.prover import Prover
 from derive.rules import presenting, quoting
 from derive.rules.derivation import Derivation, Inference, Stage
 from derive.rules.fingerprints import fingerprint
-from derive.rules.knowledge import Knowledge, Known
+from derive.rules.knowledge import Knowledge, Known, families
 from derive.rules.lemmas.syllabus import syllabus
 from derive.rules.matrix_algebra import push_transpose
 from derive.rules.polishing import polished
-from derive.rules.refolding import refolded
+from derive.rules.refolding import refolded, with_estimates_named
 from derive.rules.roots import from_zero, solving
 from derive.rules.search import MOST_LINES, Line, Route, condensed, explore, meet, reach, settled
 from derive.rules.side_results import SideResults
@@ -119,13 +119,14 @@ class Deriver:
         return self._with_foundations(Derivation(equal(left, right), stages, (), (quoted,) if quoted else ()))
 
     def _by_moments(self, attempt: Callable[[Deriver], Derivation | None], *sides: Expr) -> Derivation | None:
-        """Each moment that the rules lead to is found on its own, unless both sides have it."""
+        """Each moment that the rules lead to is found on its own. One that both sides have may be left."""
         strategy = self.strategy()
         ends = (settled(strategy, Line(x)).expr for x in sides)
-        one, *other = (dict.fromkeys(x for x in end.walk() if isinstance(x, tree.MOMENTS)) for end in ends)
-        moments = [x for group in (one, *other) for x in group if not (other and x in one and x in other[0])]
-        is_worthwhile = 0 < len(moments) <= _MOST_PARTS + 1 and set(sides).isdisjoint(moments)
-        return self.after_finding(moments, attempt) if is_worthwhile and not self._has_parts else None
+        each = [x for end in ends for x in dict.fromkeys(end.walk()) if isinstance(x, tree.MOMENTS)]
+        choices = dict.fromkeys([tuple(x for x in each if each.count(x) == 1), tuple(dict.fromkeys(each))])
+        worthwhile = (x for x in choices if 0 < len(x) <= _MOST_PARTS + 1 and set(sides).isdisjoint(x))
+        found = (self.after_finding(x, attempt) for x in worthwhile if not self._has_parts)
+        return min(filter(None, found), key=lambda x: x.weight, default=None)
 
     @property
     def _has_parts(self) -> bool:
@@ -184,6 +185,11 @@ class Deriver:
             own = self._best(quantity, banned, min(most, _SHORT_SEARCH), like)
             general = self.of_lemma(recited) if not own and recited.left == quantity else None
             found = own or (general and replace(general, name=())) or found
+        if found and found.weight > HEAVY and most > _SHORT_SEARCH:
+            self.budget.lines = max(self.budget.lines, _SHORT_SEARCH)
+            parts = self._by_moments(lambda x: x.find(quantity, _SHORT_SEARCH), quantity)
+            is_as_good = parts and size(parts.result) <= size(found.result)
+            found = parts if parts and is_as_good and parts.weight < found.weight else found
         return found or (self._best(quantity, set(), min(most, _SHORT_SEARCH), like) if banned else None)
 
     def _estimate(self, solved: Known, most: int) -> Derivation | None:
@@ -231,6 +237,9 @@ class Deriver:
         best = condensed(strategy, judge.shortened(judge.with_data_put_in(best)))
         if (link := refolded(best.expr, self.knowledge)) and not isinstance(quantity, Sym):
             best = best.then((link,), 0) if fingerprint(link.after) != fingerprint(quantity) else best
+        is_of_fit = not families(quantity).isdisjoint((s.ESTIMATES, s.HAT)) or quantity == s.FITS
+        if not is_of_fit and (link := with_estimates_named(best.expr, self.knowledge)):
+            best = best.then((link,), 0)
         result = polished(best.expr)
         stage = Stage(self.scope, (), tuple(presenting.chain(best.links, result)))
         return self._with_foundations(Derivation(equal(quantity, result), (stage,)))

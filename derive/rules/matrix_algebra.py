@@ -130,6 +130,15 @@ def match_inverse(node: Expr, knowledge: Knowledge) -> Expr | None:
     return None
 
 
+@rule(Inverse, "inverse within an inverse", "take the inner inverse out as a factor", is_idea=True)
+def inner_inverse_out(node: Inverse, knowledge: Knowledge) -> Expr | None:
+    """(I + cA⁻¹)⁻¹ = (A + cI)⁻¹A"""
+    match sorted(summands(node.operand), key=lambda x: not is_identity(tree.multiply(x.word))):
+        case [Summand(word=(unit,)) as one, Summand(word=(Inverse(matrix),)) as other] if is_identity(unit):
+            return Inverse(one._replace(word=(matrix,)).expr + other._replace(word=(unit,)).expr) * matrix
+    return None
+
+
 def _letters(word: tuple[Expr, ...]) -> list[str]:
     return [repr(x.operand if isinstance(x, Transpose) else x) for x in word]
 

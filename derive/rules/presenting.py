@@ -35,7 +35,7 @@ _COVERING = {"split a sum", "E is linear", "variance of a sum", "Cov is bilinear
 _READS_BACKWARDS = {
     "use a definition", "use a lemma", "use a premise", "use a result", "constant factor", "split a sum",
     "expand", "transpose", "inverse of a product", "definition of Var", "logarithm", "rotate a trace",
-    "number's transpose",
+    "number's transpose", "inner product",
 }  # fmt: skip
 _DEFINITION = "definition of "
 _COLLECTING = ("collect terms",)

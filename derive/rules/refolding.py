@@ -1,5 +1,7 @@
 """Writes an answer with the user's own matrices: X′X − X′Z(Z′Z)⁻¹Z′X is X′MX, if M = I − Z(Z′Z)⁻¹Z′."""
 
+from derive.model import symbols as s
+from derive.model.meanings import XTX_INVERSE
 from derive.prover.justification import Quote, read
 from derive.rules.fingerprints import fingerprint
 from derive.rules.knowledge import Knowledge, definition
@@ -9,6 +11,22 @@ from derive.rules.summands import size, summands
 from numeric.expression import tree
 from numeric.expression.shapes import shape
 from numeric.expression.tree import Expr, Sym
+
+_LEAST_SQUARES = definition(
+    tree.Mul((XTX_INVERSE, s.DESIGN.T, s.RESPONSES)), s.ESTIMATES, "the least squares estimator"
+)
+
+
+def with_estimates_named(line: Expr, knowledge: Knowledge) -> Link | None:
+    """A(X′X)⁻¹X′Y as Ab."""
+    factors = tree.factors_of(line)
+    if (
+        len(factors) < 3
+        or tree.Mul(factors[-3:]) != _LEAST_SQUARES.left
+        or not knowledge.holds(_LEAST_SQUARES)
+    ):
+        return None
+    return Link(QUOTE, line, tree.multiply([*factors[:-3], Quote(_LEAST_SQUARES)]))
 
 
 def refolded(line: Expr, knowledge: Knowledge) -> Link | None:

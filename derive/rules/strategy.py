@@ -64,6 +64,7 @@ class Strategy:
             *first,
             *CALCULUS_RULES,
             *FUNCTION_RULES,
+            summation.inner_product,
             *matrix_algebra.MATRIX_RULES,
             *expectation.MEAN_RULES,
             *variances,
@@ -82,7 +83,9 @@ class Strategy:
                 return node
             for match in (x for x in knowledge.matches(node) if x.fact in wanted):
                 fact = match.fact
-                has_room = fact.name in names or len(names) < most
+                # A teacher puts in all the stated moments at once.
+                is_stated = fact.kind == "premise" and isinstance(fact.left, tree.MOMENTS)
+                has_room = fact.name in names or len(names) < most or is_stated
                 is_usable = not moving or (fact.subject not in moving and _holds_off_the_solution(fact))
                 if has_room and is_usable and knowledge.holds(fact):
                     names.add(fact.name)
@@ -159,6 +162,7 @@ class Strategy:
             *seconds,
             matrix_algebra.orient,
             matrix_algebra.match_inverse,
+            matrix_algebra.inner_inverse_out,
             summation.swap_sums,
             summation.form_of_sum,
             summation.write_out,

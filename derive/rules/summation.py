@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.document import text
 from derive.prover.justification import Quote
@@ -9,10 +10,10 @@ from derive.prover.sums import each_case
 from derive.rules.knowledge import Knowledge, lemma
 from derive.rules.matrix_algebra import transposed
 from derive.rules.rule import rule
-from derive.rules.summands import UNIT, Summand, joined, summand
+from derive.rules.summands import UNIT, Summand, joined, simplified, summand
 from numeric.expression import tree
-from numeric.expression.indices import as_difference, free_indices, rename
-from numeric.expression.shapes import shape
+from numeric.expression.indices import as_difference, free_indices, rename, unused_index
+from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Expr, Sum, SumExcept
 
 
@@ -158,6 +159,25 @@ def write_out(node: Sum, knowledge: Knowledge) -> Expr | None:
         return None
     fact = lemma(node, each_case(node, count), text("write out the {} terms", count))
     return Quote(fact) if knowledge.holds(fact) else None
+
+
+@rule(tree.Mul, "inner product", "an inner product is a sum over the cases", is_idea=True)
+def inner_product(node: tree.Mul, knowledge: Knowledge) -> Expr | None:
+    """u′w = Σu_i·w_i, in a question that has a column of its own as a vector"""
+    scope, term = knowledge.scope, summand(node)
+    if not any(x.source != "custom" and x.definition.symbol in scope.stacked for x in scope.meanings):
+        return None
+    index = unused_index(free_indices(node))
+    cases = {vector: rename(entry, {"i": index}) for vector, entry in scope.stacked.items()}
+    cases[tree.Filled("ones", ("n", "1"))] = tree.ONE
+    for at, (row, column) in enumerate(pairwise(term.word)):
+        if isinstance(row, tree.Transpose) and shape(row * column) == SCALAR:
+            one, other = (tree.substitute(x, cases) for x in (row.operand, column))
+            if not has_matrix(one * other):
+                total = Sum(simplified(one * other), index, tree.Sym("n"))
+                rest = term._replace(word=term.word[:at] + term.word[at + 2 :]).expr
+                return (link.after if (link := inner_product.apply(rest, knowledge)) else rest) * total
+    return None
 
 
 SUM_RULES = (sum_constant, constant_out, complete_sum, split_sum, vector_out, separate_own_case, swap_to_free)

@@ -84,6 +84,12 @@ class Scope:
         return by_family(x.definition for x in self.meanings if x.form in (None, self.form))
 
     @cached_property
+    def stacked(self) -> Mapping[Expr, Expr]:
+        """Each vector that lists the cases of a column, with that column."""
+        columns = ((x.symbol, x.body) for x in self.definitions.values())
+        return {x: y.entries[0] for x, y in columns if isinstance(y, tree.Rows) and not y.entries[1:]}
+
+    @cached_property
     def equations(self) -> list[Relation]:
         return [fact.statement for fact in self._facts(Equation, self.premises)]
 

@@ -49,3 +49,28 @@ def test_quantity(quantity, premises, answer):
 )
 def test_claim(claim, premises, holds):
     assert derive.prove(claim, assume=premises).answers["holds"] is holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "lets"),
+    [
+        ("e_(i)*(1 - h_ii) = e_i", []),
+        ("sum(x_(i)*e_(i)) = 0", []),
+        ("Corr(y_i, yhat_i)^2 = h_ii", []),
+        ("W W' = H", ["W = X (X'X)^(-1/2)"]),
+        ("Suv = 2*Sxy", ["u_i = 2*x_i", "v_i = y_i + 5"]),
+        ("Xc'1 = 0", ["Xc = X - 1*1'X/n"]),
+        ("bridge = (I + k*(X'X)^(-1))^(-1)*b", ["bridge = (X'X + k*I)^(-1)X'y"]),
+    ],
+)
+def test_spellings_of_a_plain_keyboard(claim, lets):
+    assert derive.prove(claim, let=lets).answers["holds"] is True
+
+
+def test_a_predictor_keeps_its_letter():
+    assert derive.find("Var(b1)", model="y ~ z").answers["latex"].endswith(r"\frac{\sigma^2}{S_{zz}}")
+
+
+def test_another_estimator_is_given_in_terms_of_b():
+    lets = ["Z = X*A", "g = (Z'Z)^(-1)Z'y"]
+    assert derive.find("g", let=lets, assume="A is invertible").answers["text"] == "A^(-1)*b"

@@ -187,6 +187,21 @@ def of_hat_matrix(model: Model) -> Iterator[Known]:
     yield lemma(s.SSR, Y.T * (H - (1 / s.N) * J) * Y, text("{} as a quadratic form", s.SSR))
 
 
+def of_predictor_vectors(scope: Scope, model: Model) -> Iterator[Known]:
+    """Where the question has letters for the columns of X."""
+    named = {entry: vector for vector, entry in scope.stacked.items() if entry in model.regressors}
+    for regressor, x in named.items():
+        unit = tree.column(tree.as_expr(int(other == regressor)) for other in model.regressors)
+        for left, right in ((x, X * unit), (X * unit, x)) if model.p > 1 else ():
+            yield definition(left, right, text("{} is a column of {}", x, X))
+        name = text("{} leaves a column of {}, such as {}, as it is", H, X, x)
+        yield from (lemma(left, right, name, is_eager=True) for left, right in ((H * x, x), (x.T * H, x.T)))
+    columns = [named.get(x, ONES if x == tree.ONE else None) for x in model.regressors]
+    for whole, entries in ((b, model.estimates), (s.BETAS, model.betas)) if named and all(columns) else ():
+        combination = tree.add(weight * x for weight, x in zip(entries, columns, strict=True) if x)
+        yield definition(X * whole, combination, text("multiply out {} by its columns", X))
+
+
 def of_random_vectors(scope: Scope) -> Iterator[Known]:
     matrices, sigma2 = scope.in_matrices, s.SIGMA2
     moments = matrices.moments

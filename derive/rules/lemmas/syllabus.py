@@ -68,6 +68,7 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
         facts += of_matrices.of_rows(model)
     if in_matrices:
         facts += [*of_matrices.of_ones(), *of_matrices.bridges(model), *of_matrices.of_hat_matrix(model)]
+        facts += of_matrices.of_predictor_vectors(scope, model)
     if in_matrices and any(isinstance(x, tree.Grid) and "1" in shape(x) for x in nodes):
         facts += of_matrices.of_coefficients(model)
     facts += [*fit.of_leverages(model), *_of_own_symbols(scope, columns)]
