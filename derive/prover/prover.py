@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from derive.prover.zero_test import ZeroTest
-from derive.scope.facts import Listed, Premise
+from derive.scope.facts import Equation, Listed, Premise
 from derive.scope.scope import Scope
 from numeric.expression import tree
+from numeric.expression.shapes import has_matrix
 from numeric.expression.tree import SCALAR, Expr, Relation, Sym
 
 _DATA = tuple(Sym(name, indices=("i",)).family for name in "XY")
@@ -82,13 +83,25 @@ def _forms(scope: Scope, equation: Relation) -> list[Scope]:
     if any(x.name == "X" and x.indices for x in scope.moments.families):
         # In matrices the predictors are fixed.
         return [scope]
+    has_moment = any(map(_is_moment, equation.walk()))
+    has_many = len(scope.solutions) > (3 if has_moment else 6)
+    has_matrices = any(meaning.form == "matrices" for meaning in scope.meanings)
+    is_of_estimates = has_many and has_moment and not scope.reach(equation).isdisjoint(scope.solutions)
+    if has_matrices and is_of_estimates and has_matrix(equation) and not _has_equations_of_sums(scope):
+        # Written out, the estimates take minutes to multiply, and show nothing that the matrices do not.
+        return [scope.in_matrices]
     is_filled = any(isinstance(node, tree.Filled | tree.Unit | tree.Diagonal) for node in equation.walk())
     if is_filled or any(family.shape != SCALAR for family in scope.reach(equation)):
         return [scope.in_matrices, scope]
-    if not any(meaning.form == "matrices" for meaning in scope.meanings):
+    if not has_matrices:
         return [scope]
-    has_many = len(scope.solutions) > (3 if any(map(_is_moment, equation.walk())) else 6)
     return [scope.in_matrices, scope] if has_many else [scope, scope.in_matrices]
+
+
+def _has_equations_of_sums(scope: Scope) -> bool:
+    """Such as that two predictors are orthogonal."""
+    stated = (x.statement for x in scope.premises if isinstance(x, Equation) and x.source != "custom")
+    return any(x.name == "X" and x.indices for statement in stated for x in scope.reach(statement))
 
 
 def _for_any_data(scope: Scope, equation: Relation) -> list[Scope]:

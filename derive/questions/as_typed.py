@@ -27,9 +27,10 @@ _JUXTAPOSED = re.compile(
     r"(?<![A-Za-z\\_{])(S[u-z]{2}|[A-Z]{1,2}[a-z]|[a-z][A-Za-z]|[a-z])(?=Var|Cov|[^A-Za-z]|$)"
 )
 _SPACED_SQUARES = re.compile(r"(?<![A-Za-z\\])([MS]) S(?=_)")
+_SOURCE = re.compile(r"(?<![A-Za-z\\])(SS|MS)_?((?:[Rr]e[sg]|[Ee]rr|[Tt]ot|[Mm]odel)[a-z]*)")
 _CAPITALS = re.compile(r"(?<![A-Za-z\\_{])(?![A-Z]*(SS|MS))[A-Z]{4,}(?![A-Za-z])")
 _BEFORE_ONES = re.compile(r"(?<=[A-Za-z])(?=\\(mathbf|boldsymbol|bm|vec)\s*\{?[01])")
-_STARRED = re.compile(r"_(\*|\\ast|\\star)")
+_STARRED = re.compile(r"_(\*|\\ast|\\star)|(?<=[xXyY])_?star\b")
 _ONE_DIGIT = re.compile(r"(?<=[A-Z]_[0-9])(?=[a-z](?![a-z]))(?<![SR]_[0-9])")
 GROUP_SUM = re.compile(
     r"(?:\\sum|sum|Σ|∑)(?:\\limits)?_\{(?:\\\{)?(?:i\s*[:|,]\s*)?(\\?[A-Za-z]+_\{?i\}?)\s*=\s*([01])(?:\\\})?\}"
@@ -111,8 +112,9 @@ def items(option: str, source: str) -> list[Item]:
 
 
 def _respaced(text: str) -> str:
-    """M S_R is one symbol. H𝟏 is a product, and so are WSWE and M_1y among transposes."""
+    """M S_R and SS_Res are each one symbol. H𝟏 is a product, and so are WSWE and M_1y among transposes."""
     text = _BEFORE_ONES.sub(" ", _SPACED_SQUARES.sub(r"\1S", _STARRED.sub("_{*}", text)))
+    text = _SOURCE.sub(r"\1_{\2}", text)
     has_transpose = re.search(r"'|\^\{?(T|\\top)", text)
     if not has_transpose:
         return text

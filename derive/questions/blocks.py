@@ -56,8 +56,8 @@ def _with_joint_fit(parts: Parts) -> Parts:
             response = "Y" if re.search(r"(?<![A-Za-z])Y", " ".join(parts.typed.texts)) else "y"
             (criterion,) = items("the fit of", f"||{response} - X_1 b_1 - X_2 b_2||^2")
             names = {Sym("b", "1"): first, Sym("b", "2"): second}
-            fit = replace(
-                criterion, sides=(tree.substitute(criterion.sides[0], names),), unknowns=(first, second)
-            )
+            # The one that is asked about is solved for last, so that its formula does not hold the other.
+            unknowns = (first, second) if second in used else (second, first)
+            fit = replace(criterion, sides=(tree.substitute(criterion.sides[0], names),), unknowns=unknowns)
             return replace(parts, criteria=[fit])
     return parts

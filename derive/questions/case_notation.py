@@ -26,6 +26,7 @@ def with_one_notation(parts: Parts) -> Parts:
     nodes, symbols = list(parts.nodes()), [stem(x) for x in parts.nodes() if isinstance(x, Sym)]
     if any(is_transpose(x) or getattr(x, "shape", SCALAR) != SCALAR for x in nodes):
         return parts
+    parts = parts.mapped(_with_estimated_moments)
     if _has_sample_moments(parts):
         return replace(parts, subjects=[x.mapped(_of_the_sample) for x in parts.subjects])
     if any(isinstance(x, tree.Sum | tree.Product) for x in nodes) or any(map(is_statistic, symbols)):
@@ -101,6 +102,22 @@ def _has_sample_moments(parts: Parts) -> bool:
     )
     is_described = any(is_moment(x) for item in parts.premises for x in item.nodes())
     return (has_statistic or has_fit) and not is_described and said.isdisjoint(x.name for x in operands)
+
+
+def _with_estimated_moments(expr: Expr) -> Expr:
+    """A moment of columns with a hat over it is that of the sample."""
+    match expr:
+        case Call("hat", (moment,)) if is_moment(moment) and _are_columns(moment.children):
+            return _of_the_sample(moment)
+        case Call("s2", (column,)) if _are_columns([column]) and not getattr(column, "accent", ""):
+            return _of_the_sample(tree.Variance(column))
+    return expr.map(_with_estimated_moments)
+
+
+def _are_columns(operands: Iterable[Expr]) -> bool:
+    return all(
+        isinstance(x, Sym) and x.name in (*_DATA, "e") and not x.label and x.accent != "bar" for x in operands
+    )
 
 
 def _of_the_sample(expr: Expr) -> Expr:

@@ -1,8 +1,11 @@
-"""What books leave out of a formula: a column of ones, and the second Σ of a sum over pairs."""
+"""What books leave out: a column of ones, what P_X and M_X are, and the second Σ of a sum over pairs."""
+
+from dataclasses import replace
 
 from derive.model.standard_spellings import with_indices
+from derive.questions.as_typed import items
 from derive.questions.typed_question import Parts, defined_by
-from derive.questions.typed_symbols import is_transpose, outside_sums, symbols_in, ungrouped
+from derive.questions.typed_symbols import is_transpose, outside_sums, stem, symbols_in, ungrouped
 from derive.syntax.parsing import BOLD, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
@@ -22,6 +25,22 @@ def with_ones(parts: Parts) -> Parts:
             case tree.Add((vector, tree.Neg(Sym("y" | "Y", "", (), "bar") as mean))) if vector in _RESPONSES:
                 found[difference] = vector - mean * _ONES
     return parts.mapped(lambda side: tree.substitute(side, found))
+
+
+def with_projections(parts: Parts) -> Parts:
+    """P_Z projects on the columns of Z, and M_Z on what is orthogonal to them. M₁ is that of X₁."""
+    defined = {stem(defined_by(x)) for x in parts.lets}
+    symbols = dict.fromkeys(map(stem, symbols_in(*parts.nodes())))
+    said = {stem(x) for item in parts.premises for x in symbols_in(*item.sides)}
+    lets = []
+    for symbol in (x for x in symbols if x == Sym(x.name, x.label) and x.name in ("P", "H", "M")):
+        is_block = symbol.label in ("1", "2") and any(Sym("X", x) in symbols for x in "12")
+        if (is_block or symbol.label in ("X", "Z", "W")) and symbol not in defined | said:
+            (formula,) = items("--let", "I - " * (symbol.name == "M") + "A (A'A)^(-1) A'")
+            columns = Sym("X", symbol.label) if is_block else Sym(symbol.label)
+            body = tree.substitute(formula.sides[0], {Sym("A"): columns})
+            lets.append(replace(formula, sides=(symbol, body), relations=("=",)))
+    return replace(parts, lets=[*lets, *parts.lets])
 
 
 def with_pairs_summed(parts: Parts) -> Parts:

@@ -235,7 +235,12 @@ class Letters:
         return symbol
 
     def _statistic(self, symbol: Sym) -> Expr | None:
-        if symbol.name in ("F", "t") and symbol == Sym(symbol.name, mark=symbol.mark.strip("2")):
+        is_observed = symbol.label in ("", "0", "obs", "stat")
+        if (
+            symbol.name in ("F", "t")
+            and is_observed
+            and symbol == Sym(symbol.name, symbol.label, mark=symbol.mark.strip("2"))
+        ):
             return s.F_STAR if symbol.name == "F" else s.T_STAR
         if symbol == Sym("sigma", accent="hat"):
             return s.ROOT_MSE

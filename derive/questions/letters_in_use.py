@@ -178,9 +178,11 @@ class Usage(MatrixLetters):
         return Sym("X", "1") in self.stems and not is_whole and Sym("e") not in self.with_moments
 
     def _is_variable(self, own: Sym) -> bool:
-        """Whether it scales a matrix, is differentiated by, or is in a Cov where no regression is named."""
+        """Whether it scales a matrix, is differentiated by, or is in a moment where no statistic would be."""
         if own.name != "s" and any(x == own and y in CAPITALS for x, y in self._neighbours):
             return self.is_in_matrices
+        if own.name == "t" and any(own in symbols_in(x) and len(symbols_in(x)) > 1 for x in self._operands):
+            return True
         is_regression = any(is_of_sample(x) or x.name in ("sigma", "beta") for x in self.stems)
         is_paired = any(isinstance(x, tree.Covariance) and own in x.children for x in self.nodes)
         return (is_paired and not is_regression) or any(

@@ -19,6 +19,7 @@ from derive.prover.prover import Prover
 from derive.questions.as_typed import Item
 from derive.questions.book_names import implied_model
 from derive.questions.column_vectors import with_columns_stacked
+from derive.questions.each_predictor import TWO_PREDICTORS, has_free_predictor, with_each_predictor
 from derive.questions.implied_design import implied_design
 from derive.questions.letter_meanings import Letters
 from derive.questions.letters_in_use import Usage
@@ -52,9 +53,11 @@ def read(typed: Typed, problem: Problem) -> Question:
 
 def from_parts(as_typed: Parts, problem: Problem) -> Question:
     parts = completed(as_typed)
+    is_of_each = has_free_predictor(parts)
     if not parts.typed.has_model and not problem.has_numbers:
-        problem = replace(problem, text=implied_model(parts) or problem.text)
+        problem = replace(problem, text=implied_model(parts) or TWO_PREDICTORS * is_of_each or problem.text)
     if not has_only_factors(problem):
+        parts = with_each_predictor(parts, problem.model) if is_of_each else parts
         parts = with_second_fit(parts, problem.model)
     question = _fitting(problem, parts, frozenset())
     if stacked := with_columns_stacked(parts, question):

@@ -22,6 +22,16 @@ from numeric.expression.tree import SCALAR, Relation, Sym
 _RESIDUAL, _EXPLAINED = "sum((y_i - yhat_i)^2)", "sum((yhat_i - ybar)^2)"
 _SYMMETRIC_BY_CUSTOM = ("Sigma", "Omega", "Lambda", *"DGMPSVW")
 _POSITIVE_BY_CUSTOM = ("lambda", "tau", "sigma", "k", "w", "v")
+_OTHER_BOOKS: dict[tuple[str, str | int], tuple[str, str]] = {
+    ("P", "matrix"): ("the hat matrix", "X(X'X)^(-1)X'"),
+    ("M", "matrix"): ("the residual maker", "I - X(X'X)^(-1)X'"),
+    ("r", "vector"): ("the vector of residuals", "y - yhat"),
+    ("r", 1): ("a residual", "y_i - yhat_i"),
+    ("p", 2): ("an entry of the hat matrix", "h_ij"),
+    ("v", 2): ("an entry of the hat matrix", "h_ij"),
+    ("T", 0): ("the slope's t statistic", "t"),
+}
+"""By a letter and its kind, which for a number is how many indices it has."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +43,8 @@ class Rival:
     model: str = ""
     is_likely: bool = True
     """It is as likely as the reading that was taken. Else the manual or the question speaks against it."""
+    letter: str = "..."
+    """The one that it gives a meaning."""
 
     @property
     def options(self) -> str:
@@ -58,7 +70,7 @@ class Rival:
 
 def rivals(question: Question, claim: Relation) -> list[Rival]:
     """The likely ones first, each alone and then each two together."""
-    kinds = (_of_matrices, _of_signs, _of_random_variables, _of_summaries, _of_estimates, _of_model)
+    kinds = (_of_matrices, _of_signs, _of_random_variables, _of_summaries, _of_fit, _of_estimates, _of_model)
     alone = [rival for kind in kinds for rival in kind(question, claim)]
     pairs = [
         x.joined(y) for at, x in enumerate(alone) for y in alone[at + 1 :] if x.is_likely and y.is_likely
@@ -165,6 +177,21 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
     if used := [x for name, x in spreads.items() if name in typed]:
         yield Rival("variances have the divisor n", tuple(f"{x}/n" for x in used))
         yield Rival("a small s is a sum, and is not divided", tuple(used))
+
+
+def _of_fit(question: Question, claim: Relation) -> Iterator[Rival]:
+    """Other books' letters for the hat matrix, the residuals and the t statistic."""
+    for letter in _open_letters(question, claim):
+        kind = (
+            "matrix"
+            if "1" not in letter.shape
+            else "vector"
+            if letter.shape != SCALAR
+            else len(letter.indices)
+        )
+        if found := _OTHER_BOOKS.get((letter.name, kind)):
+            name = typed_back(letter)
+            yield Rival(f"{plain(letter)} is {found[0]}", (f"{name} = {found[1]}",), letter=name)
 
 
 def _of_estimates(question: Question, claim: Relation) -> Iterator[Rival]:

@@ -39,13 +39,20 @@ def require_clear(
     if rival and rival.is_likely:
         raise InputError(
             f"The claim holds if {rival.condition}, which the question does not say. If that is meant, add "
-            f'{rival.options}. If not, define the symbol with --let, or use --assume "... is arbitrary".'
+            f"{rival.options}. If not, define the symbol with --let, or use --assume "
+            f'"{rival.letter} is arbitrary".'
         )
     _require_no_entries(question, symbols_in(claim))
     for one, other in question.letters.synonyms():
         raise InputError(
             f"{plain(one)} and {plain(other)} were read as one symbol, and the claim then fails. "
             "If they differ, define one with --let. If not, write them alike."
+        )
+    typed = symbols_in(*(x for item in question.letters.usage.parts.everything for x in item.sides))
+    if free_indices(claim) and not any(standard.with_indices(x).indices for x in typed):
+        raise InputError(
+            "The claim was read case by case, and it then fails. Give its letters the index i, or write an "
+            "inner product with a transpose, as in e'y."
         )
     require_definitions_used(question, is_refuted=True)
     require_explained(question, claim)
@@ -190,6 +197,10 @@ def _was_guessed(question: Question, claim: Relation, symbol: Sym) -> bool:
         return is_lone or symbol not in claim.children
     if symbol.shape != SCALAR:
         return is_lone and symbol.name.upper() not in ("A", "B", "C")
+    # A statistic of the fit cannot be a function of what is arbitrary.
+    is_of_fit = any(not scope.reach(side).isdisjoint(scope.statistics) for side in others)
+    if is_lone and is_of_fit and (symbol.label or symbol.indices) and symbol.name not in "xXzZ":
+        return True
     if symbol.indices:
         return symbol.name == "k" or (is_lone and (symbol.name in ("v", "w") or is_constant_letter(symbol)))
     if not is_constant_letter(symbol):

@@ -15,7 +15,7 @@ from derive.questions.defining_premises import with_variables_defined
 from derive.questions.deleted_case import with_deleted_case
 from derive.questions.lags import has_lags, with_lags
 from derive.questions.laws import with_laws_as_moments
-from derive.questions.left_out import with_ones, with_pairs_summed
+from derive.questions.left_out import with_ones, with_pairs_summed, with_projections
 from derive.questions.over_predictors import with_cases_below, with_vectors
 from derive.questions.own_functions import with_functions_applied, with_values_named
 from derive.questions.simultaneous import with_system
@@ -42,7 +42,7 @@ def completed(parts: Parts) -> Parts:
         return parts
     parts = with_values_stated(_with_primed_definitions(parts))
     parts = with_values_named(with_functions_applied(_with_criterion(parts)))
-    parts = with_blocks(with_vectors(with_cases_below(parts)))
+    parts = with_blocks(with_projections(with_vectors(with_cases_below(parts))))
     parts = with_one_notation(with_pairs_summed(_without_method(parts)))
     parts = _with_given_fixed(with_moments_spelled(parts))
     if has_lags(parts):

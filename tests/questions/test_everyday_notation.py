@@ -74,3 +74,45 @@ def test_a_predictor_keeps_its_letter():
 def test_another_estimator_is_given_in_terms_of_b():
     lets = ["Z = X*A", "g = (Z'Z)^(-1)Z'y"]
     assert derive.find("g", let=lets, assume="A is invertible").answers["text"] == "A^(-1)*b"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"SS_Res = SS_T - \hat\beta_1^2 S_{xx}",
+        "E(b0 + b1*xstar) = beta0 + beta1*xstar",
+        "E(b0 + b1*t) = beta0 + beta1*t",
+        "F_0 = t_0^2",
+        r"b_1 \widehat{Var}(x) = \widehat{Cov}(x, y)",
+        "M_X y = e",
+        "M_Z P_Z = 0",
+        "b_1 = (X_1'M_2 X_1)^(-1) X_1'M_2 y",
+        "sum(e_i*x_ij) = 0",
+        "Var(b_j) = sigma^2*[(X'X)^(-1)]_jj",
+    ],
+)
+def test_the_letters_of_other_books(claim):
+    assert derive.prove(claim).answers["holds"] is True
+
+
+def test_what_is_said_of_any_predictor_must_hold_of_each():
+    assert derive.prove("Var(b_j) = sigma^2/S_jj").answers["holds"] is False
+
+
+@pytest.mark.parametrize(
+    ("claim", "message"),
+    [
+        ("sum(x_i*r_i) = 0", "rᵢ is a residual"),
+        ("tr(M) = n - p", "M is the residual maker"),
+        ("b1 = q_xy/Sxx", "Nothing says what q_xy is"),
+        ("e*yhat = 0", "read case by case"),
+    ],
+)
+def test_a_letter_that_may_be_misread_makes_no_claim_false(claim, message):
+    with pytest.raises(derive.InputError, match=message):
+        derive.prove(claim)
+
+
+def test_a_variance_with_many_predictors_is_found_in_matrices():
+    answer = derive.find("Var(b4)", model="y ~ x1 + x2 + x3 + x4").answers["text"]
+    assert "(X'*X)^(-1)" in answer
