@@ -38,7 +38,8 @@ _NEW_CASE = re.compile(r"(h|0|o|new|p|\*)(?:,?([0-9]+))?(\(new\)|,?new)?|([0-9]+
 _MATRICES = {
     ("X", ""): s.DESIGN, ("Y", ""): s.RESPONSES, ("y", ""): s.RESPONSES,
     ("Y", "hat"): s.FITS, ("y", "hat"): s.FITS,
-    ("beta", ""): s.BETAS, ("beta", "hat"): s.ESTIMATES, ("b", ""): s.ESTIMATES, ("e", ""): s.RESIDUALS,
+    ("beta", ""): s.BETAS, ("beta", "hat"): s.ESTIMATES, ("b", ""): s.ESTIMATES, ("b", "hat"): s.ESTIMATES,
+    ("e", ""): s.RESIDUALS,
     ("e", "hat"): s.RESIDUALS, ("epsilon", "hat"): s.RESIDUALS, ("u", "hat"): s.RESIDUALS,
     ("epsilon", ""): s.ERRORS, ("u", ""): s.ERRORS, ("H", ""): s.HAT,
 }  # fmt: skip

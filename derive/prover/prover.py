@@ -8,7 +8,6 @@ from derive.prover.zero_test import ZeroTest
 from derive.scope.facts import Equation, Listed, Premise
 from derive.scope.scope import Scope
 from numeric.expression import tree
-from numeric.expression.shapes import has_matrix
 from numeric.expression.tree import SCALAR, Expr, Relation, Sym
 
 _DATA = tuple(Sym(name, indices=("i",)).family for name in "XY")
@@ -87,7 +86,7 @@ def _forms(scope: Scope, equation: Relation) -> list[Scope]:
     has_many = len(scope.solutions) > (3 if has_moment else 6)
     has_matrices = any(meaning.form == "matrices" for meaning in scope.meanings)
     is_of_estimates = has_many and has_moment and not scope.reach(equation).isdisjoint(scope.solutions)
-    if has_matrices and is_of_estimates and has_matrix(equation) and not _has_equations_of_sums(scope):
+    if has_matrices and is_of_estimates and not _is_about_single_predictors(scope, equation):
         # Written out, the estimates take minutes to multiply, and show nothing that the matrices do not.
         return [scope.in_matrices]
     is_filled = any(isinstance(node, tree.Filled | tree.Unit | tree.Diagonal) for node in equation.walk())
@@ -98,10 +97,14 @@ def _forms(scope: Scope, equation: Relation) -> list[Scope]:
     return [scope.in_matrices, scope] if has_many else [scope, scope.in_matrices]
 
 
-def _has_equations_of_sums(scope: Scope) -> bool:
-    """Such as that two predictors are orthogonal."""
-    stated = (x.statement for x in scope.premises if isinstance(x, Equation) and x.source != "custom")
-    return any(x.name == "X" and x.indices for statement in stated for x in scope.reach(statement))
+def _is_about_single_predictors(scope: Scope, equation: Relation) -> bool:
+    """Whether it names one or its coefficient, as do the definitions and equations that were stated."""
+    stated = [x.statement for x in scope.premises if isinstance(x, Equation) and x.source != "custom"]
+    reach = scope.reach(equation)
+    own = (x.definition for x in scope.meanings if x.source != "custom")
+    bodies = [x.body for x in own if x.symbol.family in reach]
+    symbols = (x for part in (equation, *stated, *bodies) for x in part.walk() if isinstance(x, Sym))
+    return any(x.shape == SCALAR and (x.name in ("X", "S", "r", "b", "beta") or x.of) for x in symbols)
 
 
 def _for_any_data(scope: Scope, equation: Relation) -> list[Scope]:

@@ -79,6 +79,7 @@ class Answerer:
         self._drawn: dict[object, Setting | None] = {}
         self._parts: dict[Known, Derivation] = {}
         """Results that were derived beforehand, for whichever answer quotes them."""
+        self._lines_of_minimum: set[Relation] = set()
         self.faults: list[VerificationError] = []
         """Why derivations that were found could not be printed."""
         self.deriver = Deriver(self.scope, question.course, question.mentioned, self._allowed(), self._prover)
@@ -205,6 +206,7 @@ class Answerer:
             found = replace(found, derivation=within_bounds(found.derivation, found.solutions, self.scope))
         derivation = self._verified(found.derivation if found else None)
         if found and derivation:
+            self._lines_of_minimum = {x.statement for stage in derivation.stages for x in stage.inferences}
             self.scope = found.scope
             solved = (
                 definition(*x, "found above", is_given=True, is_own=True) for x in found.solutions.items()
@@ -300,8 +302,8 @@ class Answerer:
         if found is None:
             return None
         steps = [x.statement for stage in found.stages for x in stage.inferences]
-        if steps == [claim] and claim.left in self.question.unknowns:
-            # The minimum has just ended in this very line.
+        if claim.left in self.question.unknowns and (steps == [claim] or claim in self._lines_of_minimum):
+            # The minimum has had this very line.
             return replace(found, stages=())
         only_defines_b = len(steps) == 1 and [x.left for x in found.facts] == [s.ESTIMATES]
         return (self._least_squares(s.ESTIMATES) if only_defines_b else None) or found

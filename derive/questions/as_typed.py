@@ -1,7 +1,7 @@
 """One typed item of a question as trees, with its symbols still as they were spelled."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -26,6 +26,7 @@ _FOR_ALL = re.compile(
 _JUXTAPOSED = re.compile(
     r"(?<![A-Za-z\\_{])(S[u-z]{2}|[A-Z]{1,2}[a-z]|[a-z][A-Za-z]|[a-z])(?=Var|Cov|[^A-Za-z]|$)"
 )
+_WORD = re.compile(r"(?<![A-Za-z\\_{])[A-Za-z]{2,}(?![A-Za-z_0-9])")
 _SPACED_SQUARES = re.compile(r"(?<![A-Za-z\\])([MS]) S(?=_)")
 _SOURCE = re.compile(r"(?<![A-Za-z\\])(SS|MS)_?((?:[Rr]e[sg]|[Ee]rr|[Tt]ot|[Mm]odel)[a-z]*)")
 _CAPITALS = re.compile(r"(?<![A-Za-z\\_{])(?![A-Z]*(SS|MS))[A-Z]{4,}(?![A-Za-z])")
@@ -75,26 +76,27 @@ class Item:
         return InputError(f"In {self.place}: {message}")
 
 
-def items(option: str, source: str) -> list[Item]:
-    """Those between its commas."""
+def items(option: str, source: str, own_words: Collection[str] = ()) -> list[Item]:
+    """Those between its commas. `own_words` are names that --let defines."""
     shown = source if len(source) < 70 else source[:67] + "..."
     place = f"{option} '{shown}'"
     if len(source) > _LONGEST:
         raise InputError(f"In {place}: it is longer than the limit of {_LONGEST:,} characters.")
     if option == "--assume" and (meanings := declared(source)):
         meant = partial(replace, place=place, in_part_of=place * ("diagonal" in source))
-        return [meant(x, kind=kind) for text, kind in meanings for x in items(option, text)]
+        return [meant(x, kind=kind) for text, kind in meanings for x in items(option, text, own_words)]
     text, count = _INDEPENDENT.subn("", _without_range(source.strip().strip("$").strip()))
     text = re.sub(r",? and ", ", ", text) if count else text
     text = _TWO_ONES.sub(r"\\mathbf{1}\\mathbf{1}", text)
     kind: Kind = "maths" if "\\" in text or source.strip().startswith("$") else "plain"
-    text = _respaced(GROUP_SUM.sub(_weighted_sum, text))
+    text = _WORD.sub(partial(_as_one_symbol, own_words, kind), _respaced(GROUP_SUM.sub(_weighted_sum, text)))
     # LaTeX's ~ is a space, but not before a distribution.
     text = _DISTRIBUTED.sub(r"\\sim ", text) if kind == "maths" else _JUXTAPOSED.sub(_as_product, text)
     try:
         layout = ("wide",) if re.search("matrix|array", text) else ("wide", "cell", "row")
         found = [x for x in tokenize(Passage(kind, text, (1,) * len(text))) if x.kind not in layout]
-        found = [_NAMES.get(text[x.start : x.end], x) if x.kind == "prose" else x for x in found]
+        names = _NAMES | {word: Token("name", word, 1) for word in own_words}
+        found = [names.get(text[x.start : x.end], x) if x.kind == "prose" else x for x in found]
         for token in (x for x in found if x.kind in ("prose", "bad")):
             word = text[token.start : token.end] or token.text
             raise Unreadable(
@@ -119,6 +121,16 @@ def _respaced(text: str) -> str:
     if not has_transpose:
         return text
     return _CAPITALS.sub(lambda found: " ".join(found[0]), _ONE_DIGIT.sub(" ", text))
+
+
+def _as_one_symbol(own_words: Collection[str], kind: Kind, found: re.Match[str]) -> str:
+    """The second letter of a name such as Xc is a subscript."""
+    word = found[0]
+    if word not in own_words:
+        return word
+    return (
+        f"{word[0]}_{{{word[1]}}}" if len(word) == 2 else rf"\mathrm{{{word}}}" if kind == "maths" else word
+    )
 
 
 def _weighted_sum(found: re.Match[str]) -> str:

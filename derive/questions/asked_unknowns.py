@@ -3,7 +3,7 @@
 from functools import reduce
 
 from derive.questions.typed_question import Parts, defined_by
-from derive.questions.typed_symbols import is_constant_letter, stem, symbols_in, ungrouped
+from derive.questions.typed_symbols import is_constant_letter, is_transpose, stem, symbols_in, ungrouped
 from numeric.expression.tree import TWO, Call, Div, Expr, Mul, Pow, Product, Sym, Variance
 
 _NOT_LINEAR = ("exp", "log", "sqrt", "abs", "sin", "cos")
@@ -89,4 +89,7 @@ def _candidates(parts: Parts) -> set[Sym]:
             named = named - {defined} | set(_stems(item.sides[-1]))
     constants = {x for x in named if not x.indices and x.accent != "bar" and x.name not in tuple("nxXyY")}
     subjects = named & {stem(x.sides[0]) for x in parts.subjects if isinstance(x.sides[0], Sym)}
+    # A capital that is transposed is a matrix of data.
+    rows = {x.children[0] for x in parts.nodes() if is_transpose(x)}
+    constants -= {x for x in constants if x.name.isupper() and x in rows}
     return constants | {x for x in subjects if x.name not in "XY" and (x.name not in "xy" or not x.indices)}

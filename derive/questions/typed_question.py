@@ -19,9 +19,8 @@ _GENERALIZED_INVERSE = re.compile(r"(\([^()]+\)|\b[A-Z])(?:\^\{-\}|\^-(?![0-9{(a
 _ROOT_OF_PRODUCT = re.compile(
     r"(\([^()]*[A-Z][^()]*(?:'|\^\{?(?:T|\\top))[^()]*\))\^[{(](-?)(?:1/2|\\frac\{?1\}?\{?2\}?)[})]"
 )
-_WORD = re.compile(r"(?<![A-Za-z\\_{])[A-Za-z]{2,}(?![A-Za-z_0-9])")
 _OWN_WORD = re.compile(r"(?:^|[,;])\s*([A-Za-z]{2,})\s*:?=")
-"""A name such as Xc or bridge, which --let defines. All but its first letter is a subscript."""
+"""A name such as Xc or loss, which --let defines."""
 _DELETED_CASE = re.compile(r"_(\(-?i\))")
 _BRACKETED_CASE = re.compile(r"(?<![A-Za-z])(?<!hat )[xXyY]_\(i\)")
 """Whoever types x_(i) brackets every subscript, and means no deleted case."""
@@ -92,7 +91,10 @@ def parts_of(typed: Typed) -> Parts:
         ("--using", typed.quotable),
         ("--maximizing" if typed.is_maximum else "--minimizing", criteria),
     )
-    groups = [[item for text in texts for item in items(option, text)] for option, texts in sources]
+    own_words = {x for text in typed.lets for x in _OWN_WORD.findall(text) if not _is_symbol(x)}
+    groups = [
+        [item for text in texts for item in items(option, text, own_words)] for option, texts in sources
+    ]
     if sum(map(len, groups)) > _MOST_ITEMS:
         raise InputError(f"A question can have at most {_MOST_ITEMS} claims, definitions and premises.")
     subjects, definitions, stated, quotable, criterion = groups
@@ -127,13 +129,11 @@ def _written_out(typed: Typed) -> list[list[str]]:
     implied += [f"{matrix} {inverse} {matrix} = {matrix}" for matrix, inverse in inverses.items()]
     roots = {x: next(spare) for x in dict(_ROOT_OF_PRODUCT.findall(whole))}
     implied += [x for m, root in roots.items() for x in (f"{m} = {root} {root}", f"{root}' = {root}")]
-    own_words = {x for text in typed.lets for x in _OWN_WORD.findall(text) if not _is_symbol(x)}
 
     def plainly(text: str) -> str:
         text = _GENERALIZED_INVERSE.sub(lambda x: f" {inverses[x[1]]} ", text)
         text = _ROOT_OF_PRODUCT.sub(lambda x: f" {roots[x[1]]}{'^(-1)' * bool(x[2])} ", text)
-        text = _DELETED_CASE.sub(r"_{\1}", text) if not _BRACKETED_CASE.search(whole) else text
-        return _WORD.sub(lambda x: f"{x[0][0]}_{{{x[0][1:]}}}" if x[0] in own_words else x[0], text)
+        return _DELETED_CASE.sub(r"_{\1}", text) if not _BRACKETED_CASE.search(whole) else text
 
     groups = claims or [typed.text], typed.lets, [*typed.premises, *implied]
     return [list(map(plainly, texts)) for texts in groups]

@@ -69,6 +69,8 @@ def _with_positive_divisor(expr: Expr) -> Expr:
                 return summand(top).without(bracket).times(summand(opposite)).expr / (other - square)
         case tree.Neg(tree.Div(top, tree.Add((first, tree.Neg(tree.ONE))))) if first != Sym("n"):
             return top / (1 - first)
+        case tree.Neg(tree.Mul((*front, tree.Add((first, tree.Neg(tree.ONE)))))) if first != Sym("n"):
+            return tree.multiply([*front, 1 - first])
     return expr
 
 

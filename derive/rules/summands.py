@@ -46,7 +46,13 @@ class Summand(NamedTuple):
             word = ()
         word = tuple(x for x in word if not is_identity(x)) or word[:1]
         kept = sorted(((base, power) for base, power in powers if power), key=lambda x: _place(x[0]))
-        return Summand(self.scale * other.scale * sign, tuple(kept), word)
+        scale = self.scale * other.scale * sign
+        for root, power in [x for x in kept if isinstance(x[0], tree.Call) and x[1] % 2 == 0]:
+            match root:
+                case tree.Call("sqrt", (tree.Num() as square,)) if square.value:
+                    scale *= square.value ** (power // 2)
+                    kept.remove((root, power))
+        return Summand(scale, tuple(kept), word)
 
     def to(self, exponent: int) -> Summand:
         """A power of a scalar term."""

@@ -116,3 +116,12 @@ def test_a_letter_that_may_be_misread_makes_no_claim_false(claim, message):
 def test_a_variance_with_many_predictors_is_found_in_matrices():
     answer = derive.find("Var(b4)", model="y ~ x1 + x2 + x3 + x4").answers["text"]
     assert "(X'*X)^(-1)" in answer
+
+
+def test_a_word_that_is_defined_keeps_its_spelling():
+    solution = derive.find(r"\partial loss/\partial c", let=r"loss = \sum (y_i - c)^2")
+    assert "∂loss/∂c" in solution.render("text")
+
+
+def test_b_with_a_hat_is_the_estimate():
+    assert derive.prove(r"X'X\hat b = X'y").answers["holds"] is True

@@ -40,3 +40,8 @@ def test_a_penalty_is_not_chosen():
         "text"
     )
     assert "Here c is chosen" in page
+
+
+def test_a_matrix_of_data_is_not_chosen():
+    page = derive.prove("W'r = 0", let="r = y - W gamma", minimizing="||y - W gamma||^2").render("text")
+    assert "Here γ is chosen" in page

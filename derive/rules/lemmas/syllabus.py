@@ -57,7 +57,11 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
             *(of_moments.of_means(scope, columns) if has_moments else ()),
         ]
     is_written_whole = any(map(has_matrix, nodes))
-    facts += fit.definitions(model, s.P if is_written_whole or s.P in nodes else tree.as_expr(model.p))
+    count = s.P if is_written_whole or s.P in nodes else tree.as_expr(model.p)
+    facts += fit.definitions(model, count)
+    if count != s.P:
+        # A trace brings p into a line that has its value already.
+        facts.append(definition(s.P, count, text("there are {} coefficients", count), is_eager=True))
     facts += [*fit.normal_equations(model), *fit.of_residuals(model), *fit.of_estimates(model)]
     facts += fit.of_sums_of_squares(model)
     in_matrices = is_written_whole or (
