@@ -214,7 +214,9 @@ def _reverse_factors(node: Expr, _: Expr) -> Iterator[Expr]:
 
 
 def _take_root(node: Expr, other: Expr) -> Iterator[Expr]:
-    has_root = any(isinstance(x, tree.Call | Sym) and x.name in _ROOTS for x in other.walk())
+    squared = {x.base for x in other.walk() if isinstance(x, tree.Pow) and x.exponent == tree.TWO}
+    roots = (x for x in other.walk() if isinstance(x, tree.Call | Sym) and x not in squared)
+    has_root = any(x.name in _ROOTS for x in roots)
     if has_root and isinstance(node, tree.Div | tree.Mul | tree.Num | tree.Entry | tree.Group | Sym):
         yield tree.call("sqrt", node)
 

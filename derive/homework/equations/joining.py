@@ -104,6 +104,12 @@ def _lists_values(formula: Formula, piece: RowPiece) -> bool:
     )
 
 
+def _is_next_cell(lead: str, piece: RowPiece) -> bool:
+    """In a table, "< 0.001" bounds what its column names, and not the figure in the cell before."""
+    is_bound = piece.tokens[0].text in "<>≤≥" and not any(x.kind == "name" for x in piece.tokens)
+    return is_bound and lead.rstrip(" ").endswith(("&", "|"))
+
+
 class Chains:
     """The formulas found so far, and the prose between them."""
 
@@ -170,6 +176,10 @@ class Chains:
         self._current = self._main = self._displayed = self._last_displayed = self._loose = None
 
     def add(self, piece: RowPiece) -> None:
+        if _is_next_cell(self._lead, piece):
+            self.words(typed(piece.tokens, piece.passage))
+            self._loose = None
+            return
         formula = self._continued_by(piece) or Formula(
             [],
             self._lead,

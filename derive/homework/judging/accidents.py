@@ -9,7 +9,7 @@ from derive.homework.judging.bench import Bench
 from derive.homework.judging.diagnosis import Repair
 from derive.homework.reading.claims import Claim
 from derive.homework.reading.link_reading import Reading
-from derive.homework.reading.senses import LETTERS_ALONE
+from derive.homework.reading.senses import LETTERS_ALONE, is_free
 from derive.homework.reading.spelled import (
     has_moment,
     head_of,
@@ -133,5 +133,10 @@ def _with_any_means(claim: Claim) -> Claim:
 
 
 def _with_any_covariances(claim: Claim) -> Claim:
+    """A letter that has its covariance written out may have any. With none such, so may the errors."""
     scope = claim.scope
-    return replace(claim, scope=scope.without(*(x for x in scope.premises if isinstance(x, Uncorrelated))))
+    written = {x.children[1] for x in claim.right.walk() if isinstance(x, tree.Covariance)}
+    facts = [x for x in scope.premises if isinstance(x, Uncorrelated)]
+    freed = {x for fact in facts for x in fact.families if x in written and is_free(x)}
+    kept = [replace(x, families=tuple(y for y in x.families if y not in freed)) for x in facts if freed]
+    return replace(claim, scope=scope.without(*facts).adding(*kept))

@@ -50,7 +50,7 @@ class FalseLink:
 
     @cached_property
     def tried(self) -> Sequence[Tried]:
-        """A borrowed definition may make a link right, and never wrong."""
+        """A borrowed definition may make a link right. By itself it never makes one wrong."""
         return [x for x in self.every_reading if not x.reading.senses.borrows] or self.every_reading
 
     @cached_property
@@ -190,6 +190,13 @@ def _slip_or_definition(case: FalseLink) -> Finding | None:
     )
 
 
+def _sign_in_borrowed(case: FalseLink) -> Finding | None:
+    """A borrowed definition that is one sign away from making the link true is the one that was meant."""
+    borrowed = [x for x in case.every_reading if x not in case.tried and x.is_closed]
+    repair = repairs.sign_repair(case.bench, [x for x in borrowed if x.reading.standing == "plausible"])
+    return case.accused(repair) if repair and grounds.is_telling(case.link, repair, False) else None
+
+
 def _indicator(case: FalseLink) -> Finding | None:
     link = case.link
     is_cued = "indicator" in link.survey.cues or any(x.name in ("d", "D") for x in link.statement.symbols)
@@ -268,6 +275,7 @@ _EXPLANATIONS = (
     _indicator,
     _effects,
     _slip_or_definition,
+    _sign_in_borrowed,
     _shares_of_one,
     _positive_letters,
     _detour,

@@ -24,6 +24,7 @@ from derive.homework.reading.spelled import (
     TRANSPOSES,
     differing,
     families,
+    has_data_put_in,
     has_moment,
     head_of,
     is_call,
@@ -222,6 +223,7 @@ def is_plain_algebra(link: Link, best: Tried, bare: Sequence[Tried]) -> bool:
     if (
         left != right
         or link.sign == "≈"
+        or any(map(has_data_put_in, reading.parses))
         or _follows_from_supposition(link)
         or any(map(_has_loose_index, (reading.claim.left, reading.claim.right)))
         or reading.senses.is_sampled

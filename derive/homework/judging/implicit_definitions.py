@@ -159,14 +159,14 @@ def is_surely_declared(link: Link, best: Tried, is_definable: bool) -> bool:
 
 
 def _is_model_or_list(link: Link) -> bool:
-    """An equation for y that ends in an error, or a vector with its entries."""
+    """An equation for y that ends in an error, a vector with its entries, or the design with its columns."""
     left, right = (ungrouped(x or tree.ZERO) for x in link.sides)
     last = tree.terms_of(right)[-1]
     has_error = isinstance(last, Sym) and last.name in ("epsilon", "u") and not last.accent
     is_of_y = any(x.name in ("y", "Y") and not x.accent for x in symbols_in(left)) and not has_moment(left)
     coefficients = {x for x in symbols_in(right) if x.name in GREEK_NAMES and x.label.isdigit()}
     is_named = len(link.run) == 2 and len(coefficients) > 1 and coefficients.isdisjoint(symbols_in(left))
-    is_list = isinstance(left, Sym) and "Rows" in kinds(right) and size(right) < 6
+    is_list = isinstance(left, Sym) and "Rows" in kinds(right) and (size(right) < 6 or left == Sym("X"))
     return is_list or (has_error and (is_of_y or is_named))
 
 

@@ -111,8 +111,9 @@ def _adds_to_diagonal(resolver: Resolver) -> bool:
 
 
 def _squares_vectors(resolver: Resolver, place: Place) -> bool:
-    """Whoever writes y² for y′y writes yz for y′z."""
-    squares = (x.base for x in place.statement.nodes if isinstance(x, tree.Pow) and x.exponent == tree.TWO)
+    """Whoever writes y² for y′y writes yz for y′z. Whoever writes ‖y‖² does not."""
+    powers = (x for x in place.statement.nodes if isinstance(x, tree.Pow) and x.exponent == tree.TWO)
+    squares = (x.base for x in powers if not is_call(x.base, "norm", "abs"))
     return place.in_matrices and any(
         x.shape == BOLD and x.name.islower() for y in squares for x in symbols_in(y)
     )

@@ -35,7 +35,7 @@ def moment(resolver: Resolver, kind: type, operands: list[Expr]) -> Expr:
     if kind is not tree.Expectation and not all(is_random(resolver, x) for x in operands):
         # Var(x) is not zero because x was taken for a constant.
         fixed = (y for x in operands if not is_random(resolver, x) for y in x.walk() if isinstance(y, Sym))
-        if any(x.name == "X" for x in fixed) and any(x.name in "xX" for x in senses.random_letters):
+        if any(x.name == "X" for x in fixed) and any(map(senses.is_predictor, senses.random_letters)):
             raise Unreadable("it takes the variance of a predictor")
     if kind is not tree.Expectation:
         operands = [x.T if shape(x)[0] == "1" != shape(x)[1] else x for x in operands]

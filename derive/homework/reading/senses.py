@@ -16,7 +16,7 @@ from derive.homework.reading.conventions import CONVENTION_OF, CONVENTIONS
 from derive.homework.reading.premises import latest_hypothesis
 from derive.homework.reading.random_letters import random_in
 from derive.homework.reading.record import Said
-from derive.homework.reading.spelled import head_of, is_call, parted, stem
+from derive.homework.reading.spelled import TRANSPOSES, head_of, is_call, parted, stem
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.survey import Survey
 from derive.model import standard_spellings
@@ -107,18 +107,22 @@ class Senses:
         self.guessed: set[Sym] = set()
         """The symbols that were given a meaning which is only likely."""
         self.borrows = False
-        """A definition from a later sentence or another problem was used. It may only make a link right."""
+        """A definition from a later sentence or another problem was used, which may not be the one meant."""
         self.spellings: dict[Expr, Sym] = {}
         self._letters: dict[Expr, set[tuple[str, str]]] = defaultdict(set)
 
     @cached_property
     def random_letters(self) -> frozenset[Sym]:
-        known = frozenset(x for x in self.survey.random if x.name not in ("x", "X"))
+        known = frozenset(x for x in self.survey.random if not self.is_predictor(x))
         return random_in(self.statement, known, self.survey.shows_matrices(self.statement)) | known
+
+    def is_predictor(self, symbol: Sym) -> bool:
+        """By its usual letter, or by the one that the model gives it."""
+        return self.frame.respelled(symbol).name in ("x", "X")
 
     @cached_property
     def _has_random_predictor(self) -> bool:
-        is_in_moment = any(x.name in ("x", "X") for x in self.random_letters)
+        is_in_moment = any(map(self.is_predictor, self.random_letters))
         return (
             is_in_moment and not self.is_sampled and self.choices.either(("random x", self.statement), True)
         )
@@ -145,7 +149,7 @@ class Senses:
         if self.is_plain and symbol.name not in _ALWAYS_USUAL:
             return own
         firm = list(self._firm(symbol, place))
-        is_data = symbol.name in ("x", "X", "y", "Y") and symbol.accent != "hat"
+        is_data = (symbol.name in ("y", "Y") or self.is_predictor(symbol)) and symbol.accent != "hat"
         if self._has_random_predictor and is_data and self.frame.model.slopes:
             return own
         if firm:
@@ -295,6 +299,8 @@ class Senses:
             return
         if matrices == (s.ALL_ONES,):
             matrices = (self._by_convention(symbol.but(shape=s.ALL_ONES.shape)) or s.ALL_ONES,)
+        if self.is_plain and typed.name == "X" and s.DESIGN in matrices and self._transposes_beta:
+            matrices = (s.DESIGN,)
         is_parameter = typed.shape != BOLD and symbol.but(accent="") in frame.model.betas
         may_be_number = not matrices or bool(symbol.label or symbol.indices or place.bound) or is_parameter
         numbers = [x for x in [self._number(symbol, place)] if x is not None] if may_be_number else []
@@ -306,6 +312,12 @@ class Senses:
             if typed.name == "e" and isinstance(meaning, Sym) and symbol.name == "epsilon":
                 # Whoever writes e for the error mostly writes it for the residual too.
                 yield Option(("residual", at), partial(meaning.but, name="e"))
+
+    @cached_property
+    def _transposes_beta(self) -> bool:
+        """It is then no number, so X is not one column. That reading would hide any lost transpose."""
+        transposed = (x.children[0] for x in self.statement.nodes if is_call(x, *TRANSPOSES))
+        return any(isinstance(x, Sym) and x.name == "beta" for x in transposed)
 
     def _is_taken(self, symbol: Sym) -> bool:
         """A capital that the student has given a law, a trace or a condition is their own."""

@@ -222,3 +222,12 @@ def is_mentioned(symbol: Sym, side: Expr | None) -> bool:
 def size(expr: Expr) -> int:
     """How many nodes it has."""
     return 1 + sum(map(size, expr.children))
+
+
+def has_data_put_in(side: Expr) -> bool:
+    """In (3 − x̄)·2 the numbers are the values of a case, which may stand only in a table."""
+    sums = ([*map(unsigned, x.terms)] for x in side.walk() if isinstance(x, tree.Add))
+    return any(
+        any(map(is_numeric, terms)) and any(isinstance(x, Sym) and x.accent == "bar" for x in terms)
+        for terms in sums
+    )

@@ -17,6 +17,7 @@ from derive.homework.reading.links import Link
 from derive.homework.reading.magnitudes import rough_value
 from derive.homework.reading.spelled import (
     TRANSPOSES,
+    has_data_put_in,
     is_evidently_random,
     is_numeric,
     kinds,
@@ -76,6 +77,7 @@ def _is_about_quantities(sides: Sequence[Expr]) -> bool:
 class _Equations:
     def __init__(self, link: Link, sides: Sequence[Expr], is_reversed: bool) -> None:
         self._letters, self._sides = LetterUnits(link, sides, is_reversed), list(sides)
+        self._has_figures = any(map(has_data_put_in, sides))
         self._solved: dict[object, Unit] = {}
         """Each equation so far, as a product of units that equals 1, under the unit that it eliminates."""
 
@@ -89,7 +91,7 @@ class _Equations:
             case Sym():
                 return self._letters.of(node)
             case tree.Num():
-                return {} if node in PLAIN_NUMBERS else None
+                return {} if node in PLAIN_NUMBERS and not self._has_figures else None
             case tree.Add() | tree.PlusMinus():
                 return self._common_unit(node.children)
             case tree.Pow(base, exponent) if base != Sym("e") and _is_small_number(exponent):
