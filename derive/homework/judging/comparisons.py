@@ -1,10 +1,10 @@
-"""The verdict on a relation that is no equation: an inequality, an interval or a distribution."""
+"""The verdict on a relation that is no equation: an inequality, an interval, a law or a proportion."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from derive.document import text
-from derive.homework.judging import arithmetic, equalities, rounding
+from derive.homework.judging import arithmetic, equalities, proportions, rounding
 from derive.homework.judging.bench import Bench, Finding
 from derive.homework.judging.reading_search import readings
 from derive.homework.judging.trials import POSITIVE, SIGNED
@@ -40,6 +40,8 @@ _LEVELS = ("0.975", "0.95", "0.995", "0.9", "0.99", "0.9875")
 def judged(bench: Bench, link: Link) -> Finding:
     if link.sign == "~":
         return _distribution(bench, link)
+    if link.sign == "∝":
+        return proportions.judged(bench, link)
     if link.sign not in _ORDERS or link.statement.role in (
         "hypothesis",
         "alternative",

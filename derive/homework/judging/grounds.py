@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import product
+from itertools import pairwise, product
 
 from derive.homework.judging import (
     diagnosis,
@@ -84,6 +84,8 @@ def _is_loose(link: Link, repair: Repair) -> bool:
     has_other_laws = "other errors" in link.survey.cues or link.survey.curved_fits or _takes_first_case(link)
     if has_other_laws and not is_sign and any(map(has_moment, repair.sides)):
         return True
+    if not is_sign and _may_have_unit_length(link):
+        return True
     if not is_sign and senses.subject and _may_be_weighted(link, senses.subject):
         return True
     if repair.slip.name in ("a square", "a lost square root") and link.run[-1] == tree.ONE:
@@ -104,8 +106,9 @@ def _is_loose(link: Link, repair: Repair) -> bool:
         case "a lost term":
             return link.at == 0 and not isinstance(link.sides[0], tree.Add | tree.Mul)
         case "a sign":
-            # An absolute value is taken case by case.
-            return "abs" in kinds(repair.reading.claim_that(*repair.sides).left)
+            # An absolute value is taken case by case, and an equation for a square leaves its root to choose.
+            is_root = repair.reading.standing == "conditional" and any(is_call(x, "sqrt") for x in link.sides)
+            return is_root or "abs" in kinds(repair.reading.claim_that(*repair.sides).left)
         case "a hat or a bar":
             # The y of a line's equation.
             return not before.isdisjoint(map(Sym, "yY")) and not any("Sum" in kinds(x) for x in repair.sides)
@@ -116,6 +119,16 @@ def _is_loose(link: Link, repair: Repair) -> bool:
                 is_call(x, *TRANSPOSES) and may_be_symmetric(x.children[0]) for x in before ^ after
             )
     return False
+
+
+def _may_have_unit_length(link: Link) -> bool:
+    """Beside singular vectors or an orthonormal basis, uⱼ′uⱼ may be dropped as 1."""
+    products = (x.factors for side in link.read_sides() for x in side.walk() if isinstance(x, tree.Mul))
+    return "orthogonal" in link.survey.cues and any(
+        isinstance(other, Sym) and other.label and is_call(one, *TRANSPOSES) and one.children == (other,)
+        for factors in products
+        for one, other in pairwise(factors)
+    )
 
 
 def _takes_first_case(link: Link) -> bool:

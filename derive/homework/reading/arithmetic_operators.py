@@ -96,7 +96,8 @@ def _named_square(resolver: Resolver, base: Sym, place: Place) -> Expr | None:
     may_be_matrix = place.in_matrices and base.name in ("S", "R") and stem(base) in resolver.survey.matrices
     is_matrix = may_be_matrix and resolver.choices.either(("squared matrix", base), True)
     is_own = not is_matrix and (bool(senses.said(parted(square))) or not is_root_defined)
-    is_variance = base.name == "sigma" and not is_root_defined
+    # As a plain letter, σ̂ has nothing to tie it to a symbol for its square.
+    is_variance = base.name == "sigma" and not is_root_defined and not (senses.is_plain and base.accent)
     return (
         resolver.symbol(square, place)
         if is_variance or (is_own and senses.senses(parted(square), place))

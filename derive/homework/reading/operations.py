@@ -176,6 +176,8 @@ def _looked_up(resolver: Resolver, node: Call, place: Place) -> Expr:
 
 
 def _function(resolver: Resolver, node: Call, operands: list[Expr]) -> Expr:
+    if node.name in ("tr", "det", "abs"):
+        operands = [_with_identity_sized(resolver, operands[0]), *operands[1:]]
     first = operands[0]
     match node.name:
         case "prime" if not has_matrix(first) and (by := _variables(resolver.statement)):
@@ -223,6 +225,15 @@ def _function(resolver: Resolver, node: Call, operands: list[Expr]) -> Expr:
         return call(node.name, *operands)
     unknown = resolver.opaque(node)
     return unknown.but(name="Diagonal", shape=("?", "?")) if node.name == "diag" else unknown
+
+
+def _with_identity_sized(resolver: Resolver, operand: Expr) -> Expr:
+    """The value of det(σ²I) depends on a size that no other matrix is there to fix."""
+    unsized = tree.Filled("identity", ("?", "?"))
+    if {x for x in operand.walk() if not x.children and shape(x) != SCALAR} != {unsized}:
+        return operand
+    side = resolver.choices.choose("side of I", [Option(x, x) for x in "np"])
+    return tree.substitute(operand, {unsized: tree.Filled("identity", (side, side))})
 
 
 def _variables(statement: Statement) -> tuple[Sym, ...]:

@@ -11,7 +11,7 @@ from numeric.expression.tree import Expr, Sym
 
 _TRANSPOSES = {"'": "prime", "T": "transpose", "t": "transpose"}
 _MARKED = re.compile(
-    r"(?P<mark>(?:\*|\((?!-1\))[-+,\w]{1,12}\))+|''|[-+⊥0]$|[A-Za-z][A-Za-z -]+|[A-SU-Z]|)"
+    r"(?P<mark>(?:\*|\((?!-1\))[-+,\w]{1,12}\))+|''|[-+⊥0]$|[A-Za-z][A-Za-z -]+|[A-SU-Za-hlorsu]|)"
     r"\^?(?P<tail>-1[T']|-T|[T't]?2?|(?<=[*)])-?[0-9])"
 )
 
@@ -53,6 +53,12 @@ def _is_no_power(reader: Reader, base: Expr, inner: list[Token], mark: str, tail
         return bool(is_count) or reader.choices.choose("mark", base != Sym("e"))
     if base == Sym("e") or any(token.text in GREEK_NAMES or token.kind == "command" for token in inner):
         return False
+    if len(mark) == 1 and mark.islower():
+        # Such as the c of a centered fit. The letters that count, such as k and n, are always powers.
+        is_of_fit = (
+            base.accent == "hat" or base.name == "beta" or (len(base.name) > 2 and base.name.isupper())
+        )
+        return is_of_fit and reader.choices.choose("mark", True)
     if len(mark) == 1:
         return base.accent in ("hat", "tilde") or base.name == "beta"
     return mark.isupper() or base.accent == "hat" or kind_of_run(mark) >= Run.LIKELY_WORD
