@@ -184,3 +184,8 @@ def maths_in(part: object) -> Iterator[Expr | Tex]:
     elif isinstance(part, tuple | Document | Block | Step):
         for inner in part if isinstance(part, tuple) else vars(part).values():
             yield from maths_in(inner)
+
+
+def is_small_print(block: Block) -> bool:
+    """Such as the closing line on what was checked."""
+    return isinstance(block, Paragraph) and block.quiet

@@ -48,7 +48,9 @@ def confirm(exact: Any, runs: Sequence[Any]) -> float:
     allowed = _RELATIVE * np.abs(wanted) + _SAFETY * spread + 1e-300
     if not (np.isfinite(allowed) & (gap <= allowed)).all():
         raise Disagreement(f"exact arithmetic gives {wanted}, and floats give {plain}")
-    return float(np.divide(gap, np.abs(wanted), out=np.zeros(gap.shape), where=wanted != 0).max(initial=0))
+    # With roots or logarithms in the data, a zero is exact only to many digits. It has no relative gap.
+    has_size = np.abs(wanted) > _RELATIVE * spread
+    return float(np.divide(gap, np.abs(wanted), out=np.zeros(gap.shape), where=has_size).max(initial=0))
 
 
 class _Noise:

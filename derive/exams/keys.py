@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from derive.document import Block, Display, Heading, Paragraph, Status, Step, text
+from derive.document import Block, Display, Heading, Paragraph, Status, Step, is_small_print, text
 from derive.exams.chains import StepChain, chains_of
 from derive.exams.marking import marked, spread
 from derive.exams.model_statement import for_students, without_syntax
@@ -35,13 +35,9 @@ class _Section:
         if self.heading.is_aside:
             return 0
         if not self.chains:
-            return 2 * sum(not _is_small_print(block) for block in self.blocks)
+            return 2 * sum(not is_small_print(block) for block in self.blocks)
         steps = [step for chain in self.chains if chain.ends not in seen for step in chain.steps]
         return min(len(steps), 6) + 3 * sum(step.boxed for step in steps)
-
-
-def _is_small_print(block: Block) -> bool:
-    return isinstance(block, Paragraph) and block.quiet
 
 
 def _sections(blocks: Sequence[Block]) -> list[_Section]:
@@ -72,7 +68,7 @@ def _recalled(chains: Sequence[StepChain], seen: Seen) -> Iterator[Step]:
 
 
 def _shortened(section: _Section, seen: Seen) -> Iterator[Block]:
-    blocks, chains = [block for block in section.blocks if not _is_small_print(block)], section.chains
+    blocks, chains = [block for block in section.blocks if not is_small_print(block)], section.chains
     repeated = sum(chain.ends in seen for chain in chains)
     if not repeated:
         yield from blocks
@@ -129,7 +125,7 @@ def _by_sections(
         points = [f" ({in_points(share)})"] if share else []
         yield Heading((f"Step {at}. ", *section.heading.text, *points), 2)
         yield from _shortened(section, seen)
-        yield from filter(_is_small_print, section.blocks)
+        yield from filter(is_small_print, section.blocks)
 
 
 def what_was_checked(blocks: Sequence[Block], version: Version) -> Iterator[Paragraph]:

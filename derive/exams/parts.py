@@ -17,6 +17,7 @@ from derive.document import (
     Strong,
     Table,
     Text,
+    is_small_print,
     listed,
     text,
 )
@@ -104,9 +105,7 @@ class TopicSetting:
         self._asking: Asking | None = None
         if wanted or self._detail != "full":
             self._asking = Asking(topic, self._found.worked, wanted, self._detail, earlier)
-        self._solution = tuple(
-            self._asking.body if self._asking else _without_asides(self._whole.blocks[:-1])
-        )
+        self._solution = tuple(self._asking.body if self._asking else _without_asides(self._whole.blocks))
         if self._asking:
             self._solution = tuple(_without_repeated_tables(self._solution, earlier))
         calculator = solved.calculator if self._asked else None
@@ -220,7 +219,7 @@ def _without_asides(blocks: Sequence[Block]) -> Iterator[Block]:
     is_aside = False
     for block in blocks:
         is_aside = block.is_aside if isinstance(block, Heading) else is_aside
-        if not is_aside:
+        if not (is_aside or is_small_print(block)):
             yield block
 
 

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from derive.document import Block, Display, Document, Paragraph, Step, Text, listed, text
+from derive.document import Block, Display, Document, Step, Text, is_small_print, listed, text
 from derive.exams.part_letters import operators_of, with_letters
 from derive.exams.spec import TYPED, ProofPart
 from derive.model import symbols as s
@@ -155,7 +155,7 @@ class Proof:
         """Without the figures, which the paper states, or the line on what was checked."""
         for at, block in enumerate(blocks):
             if not isinstance(block, Display):
-                yield from [] if isinstance(block, Paragraph) and block.quiet else [block]
+                yield from [] if is_small_print(block) else [block]
             elif at or any(step.status != "definition" for step in block.steps):
                 yield Display(tuple(map(self._with_source, block.steps)))
 

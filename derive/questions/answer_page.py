@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from derive.document import Code, Document, Text, listed, text
+from derive.document import Code, Document, Text, is_small_print, listed, text
 from derive.model import symbols as s
 from derive.model.assignments import Figure
 from derive.model.design import Design
@@ -62,7 +62,8 @@ class AnswerPage:
                 values |= {result: self._evaluate(result) for result in finding.derivation.equations}
         document = self._work.document(title(self._question, findings))
         has_checks = any(step.status in ("proved", "computed") for step in document.steps)
-        return document if has_checks else replace(document, blocks=document.blocks[:-1]), values
+        blocks = tuple(x for x in document.blocks if has_checks or not is_small_print(x))
+        return replace(document, blocks=blocks), values
 
     def _ask(self, findings: Sequence[Finding], is_claim: bool) -> None:
         question, work = self._question, self._work

@@ -10,6 +10,7 @@ from typing import Any
 
 from derive.document import NUMBERS, Block, Bullets, Heading, Inline, Paragraph, Record, Step
 from derive.steps.calculator import Substitution
+from numeric.arithmetic.operation_table import LAWS
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import NOT_DETERMINED
@@ -41,7 +42,7 @@ class Entry(Record):
     figures: tuple[Expr, ...] = ()
     """The quantities whose numbers it uses."""
     supplies: tuple[Expr, ...] = ()
-    """For a table, the quantities whose numbers later lines take from it."""
+    """The quantities, besides its own subject, whose numbers later lines take from it."""
     values: tuple[Any, ...] = ()
     """The numbers that it reports, as arrays of fractions."""
     new_symbols: tuple[Sym, ...] = ()
@@ -125,6 +126,12 @@ class Node:
     @property
     def is_plain_value(self) -> bool:
         return len(self.steps) == 1 and self.is_numeric and not self.entries[0].figures
+
+    @property
+    def is_looked_up(self) -> bool:
+        """Whether it is made of a table's quantiles alone, which no choice of values changes."""
+        calls = (x for step in self.steps[:1] for x in step.statement.walk() if isinstance(x, tree.Call))
+        return not self.figures and any(x.name in LAWS for x in calls)
 
     @property
     def is_unfounded(self) -> bool:
@@ -250,10 +257,10 @@ def _link_numbers(nodes: Sequence[Node]) -> None:
             used = [
                 numbers[x] for x in node.figures if x in numbers and (is_repeat or x not in node.subjects)
             ]
-            node.numbers_from = used + choice * node.is_numeric
+            node.numbers_from = used + choice * (node.is_numeric and not node.is_looked_up)
         for quantity in node.subjects if (node.is_numeric or node.missing) and not is_repeat else ():
             numbers[quantity] = node
-        for quantity in first.supplies:
+        for quantity in (x for entry in node.entries for x in entry.supplies):
             numbers[quantity] = node
         choice = [node] if first.is_choice else choice
 

@@ -101,6 +101,11 @@ class Page:
         """Later lines take these numbers from the table that has just been added."""
         self._entries[-1].supplies = quantities
 
+    def also_supplies(self, quantity: Expr, other_name: Expr) -> None:
+        """The latest chain that works a quantity out gives its number to another symbol too."""
+        for entry in [x for x in self._entries if x.gives(quantity)][-1:]:
+            entry.supplies += (other_name,)
+
     def rest_on(self, *quoted: Expr) -> None:
         """The next line follows from these earlier equations, each given whole or by its left side."""
         self._quotes += quoted

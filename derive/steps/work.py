@@ -485,12 +485,14 @@ class Work(Worksheet):
         return entry
 
     def document(self, title: Text, blocks: Sequence[Block] | None = None) -> Document:
-        """The page, or these blocks from it, with a closing line on what was checked."""
+        """The page, or these blocks from it, with a closing line on what was checked, if anything was."""
         blocks = tuple(self.blocks if blocks is None else blocks)
         steps = Document(title, blocks).steps
         proved, computed = (sum(step.status == status for step in steps) for status in ("proved", "computed"))
         checks = []
-        if proved or not self._calculator:
+        if not (proved or self._calculator):
+            return Document(title, blocks)
+        if proved:
             count = f"{proved} step{'s' * (proved != 1)}"
             others = {
                 self._checked_elsewhere.get(step.statement) for step in steps if step.status == "proved"

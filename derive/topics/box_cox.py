@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from math import inf
 from typing import Any
 
 import numpy as np
 
 from derive.document import Figure, Text, text
 from derive.model import symbols as s
+from derive.model.assignments import figure
 from derive.model.model import Model
 from derive.model.problem import Problem
 from derive.notation.plain import plain
@@ -17,7 +19,9 @@ from derive.scope.facts import NonNegative
 from derive.steps.verifier import VerificationError
 from derive.steps.work import Work
 from derive.topics.common.decision import cite_law, percent, upper_quantile
+from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked, begin, finish
+from derive.topics.options import Names
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import exactly, number, words
@@ -29,12 +33,12 @@ _SSE, _LEAST = s.SSE.but(label="lambda"), s.SSE.but(label="min")
 _FAMILIAR = {
     1: "{}", 0: "log({})", 0.5: "sqrt({})", -1: "1/{}", -0.5: "1/sqrt({})", 2: "{}^2", -2: "1/{}^2",
 }  # fmt: skip
-_MOST_CASES_FOR_FULL_TABLE = 2_000
+_MOST_CASES_FOR_FULL_TABLE, _MOST_LISTED = 2_000, 25
 _EXACT_FIT = 1e-20
 """The share of the response's variation below which SSE is only rounding."""
 
 
-def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
+def solve(problem: Problem, *, powers: Names | None = None, alpha: float = 0.05) -> Worked:
     model, table = problem.require_linear(), problem.require_data("The search for a Box–Cox power")
     if model.has_offset:
         raise InputError(
@@ -53,7 +57,8 @@ def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
     _family(work, model)
     tables = work.calculator.routes.float_tables(model.regression.design, model.response)
     profiles = [Profile(own, model.spans_constant) for own in tables]
-    best = _minimize(work, model, profiles, float(len(table) * response.floats().var()))
+    listed = _listed(powers, profiles[0].limit) if powers else []
+    best = _minimize(work, model, profiles, float(len(table) * response.floats().var()), listed)
     ends = _interval(work, model, profiles, best, alpha)
     _conclude(work, model, best, ends, alpha)
     answers: dict[str, Any] = {"lambda": best, "sse": float(work.value(_LEAST)), "interval": ends}
@@ -62,7 +67,10 @@ def solve(problem: Problem, *, alpha: float = 0.05) -> Worked:
 
 def phrases(problem: Problem, options: Mapping[str, Any]) -> dict[str, Text]:
     y = problem.model.response
-    return {
+    listed = (
+        {"powers": (in_words([*map(words, _listed(powers))]),)} if (powers := options.get("powers")) else {}
+    )
+    return listed | {
         "family": (tree.equal(_W, _standardized(y, _POWER, _SCALE)),),
         "power": (_POWER,),
         "scale": (_SCALE,),
@@ -87,7 +95,7 @@ def _family(work: Work, model: Model) -> None:
     )
     work.define(_SCALE, call("exp", logs / s.N), "the geometric mean").evaluate()
     work.define(_W, _standardized(y, _POWER, _SCALE), text("for {}", Relation(_POWER, "!=", tree.ZERO)))
-    work.mark("lambda", "sse", "jacobian")
+    work.mark("lambda", "sse", "jacobian", "table")
     work.chain(Derivative(y**_POWER, (_POWER,))).by(differentiated, "differentiate")
     work.say(
         "So by l'Hôpital's rule {} tends to {} as {} tends to 0, and that is its value there. The "
@@ -104,7 +112,7 @@ def _family(work: Work, model: Model) -> None:
         "power is the one with the least {}.",
         _SSE, _W, -(s.N / 2) * call("log", _SSE), _SSE,
     )  # fmt: skip
-    work.mark("lambda", "sse", "jacobian")
+    work.mark("lambda", "sse", "jacobian", "table")
 
 
 def _refit(work: Work, model: Model, profiles: list[Profile], power: float) -> tuple[Fraction, list[float]]:
@@ -120,7 +128,17 @@ def _refit(work: Work, model: Model, profiles: list[Profile], power: float) -> t
     return exact, runs
 
 
-def _minimize(work: Work, model: Model, profiles: list[Profile], variation: float) -> float:
+def _listed(powers: Names, limit: float = inf) -> list[float]:
+    typed = (x.strip() for x in (powers if isinstance(powers, str) else ",".join(powers)).split(","))
+    found = sorted({float(figure("a power", x, "powers").value) for x in typed})
+    if len(found) > _MOST_LISTED or max(map(abs, found)) > limit:
+        raise InputError(f"--powers takes at most {_MOST_LISTED} powers, from −{limit:.3g} to {limit:.3g}.")
+    return found
+
+
+def _minimize(
+    work: Work, model: Model, profiles: list[Profile], variation: float, listed: list[float]
+) -> float:
     profile = profiles[0]
     if (bracket := profile.bracket()) is None:
         raise InputError(
@@ -139,9 +157,13 @@ def _minimize(work: Work, model: Model, profiles: list[Profile], variation: floa
     work.section("The best power", answers="lambda sse")
     halves = range(-4, 5) if work.value(s.N) <= _MOST_CASES_FOR_FULL_TABLE else (-2, 0, 2)
     middle = 0 if abs(best) < 2 else round(2 * best)
-    powers = [(middle + x) / 2 for x in halves if abs(middle + x) / 2 <= profile.limit]
-    rows = [(number(x), number(_refit(work, model, profiles, x)[0])) for x in powers]
-    work.table((_POWER, _SSE), rows, "rr")
+    powers = listed or [(middle + x) / 2 for x in halves if abs(middle + x) / 2 <= profile.limit]
+    fits = {x: _refit(work, model, profiles, x)[0] for x in powers}
+    work.table((_POWER, _SSE), [(number(x), number(sse)) for x, sse in fits.items()], "rr")
+    work.mark("table")
+    if listed or work.asks("table"):
+        work.say("Of these powers, {} has the least {}.", number(min(fits, key=fits.__getitem__)), _SSE)
+        work.mark("table")
     work.say(
         "Bisection finds the power at which the derivative of {} is zero, and a golden-section search on "
         "its values confirms it.",

@@ -15,7 +15,7 @@ from derive.rules.moves import collect, multiplied_through, subtract
 from derive.steps.work import Work
 from derive.symbolic.polynomials import combination, terms
 from derive.symbolic.sympy_bridge import Bridge
-from derive.topics.common import fitted_equation
+from derive.topics.common import fit_plot, fitted_equation
 from derive.topics.common.opening import Worked, begin, finish
 from derive.topics.common.recurring import bracketed, times
 from numeric.errors import InputError
@@ -177,6 +177,7 @@ def _same_fit(
     work.new_display()
     work.with_numbers(model.fitted, fit.fit, "the centered fit")
     work.mark("centered_coefficients")
+    fit_plot.draw_on_request(work, model)
     return _answers(work, model, True, centered)
 
 

@@ -221,7 +221,8 @@ def _extras(work: Work, model: Model, additions: list[Addition], answer: str) ->
     return [float(work.value(x.extra)) for x in additions]
 
 
-def _table(work: Work, additions: list[Addition], note: str) -> None:
+def _table(work: Work, additions: list[Addition], note: str, is_whole: bool = False) -> None:
+    """A whole one ends with the error and the total, as an analysis of variance does."""
     columns: list[tuple[Cell, list[Expr]]] = [
         ("SS", [x.extra for x in additions]),
         (s.F_STAR, [x.f for x in additions]),
@@ -238,6 +239,11 @@ def _table(work: Work, additions: list[Addition], note: str) -> None:
         [x.name, x.hypothesis, tree.as_expr(len(x.added)), *(work.number(xs[at]) for _, xs in shown)]
         for at, x in enumerate(additions)
     ]
+    model = additions[0].model
+    if is_whole and model.intercept and work.knows(s.N, s.SSE, s.SSTO):
+        for name, freedom, squares in (("Error", s.N - model.p, s.SSE), ("Total", s.N - 1, s.SSTO)):
+            cells = (work.number(squares) if head == "SS" else "" for head, _ in shown)
+            rows.append([name, "", work.number(freedom), *cells])
     work.table(("Term", s.NULL, "df", *(head for head, _ in shown)), rows, "llr" + "r" * len(shown), (note,))
 
 
@@ -251,7 +257,9 @@ def _sequential(work: Work, model: Model, additions: list[Addition]) -> list[flo
         chain.put_in({chain.current: s.SSR if model.intercept else s.SSRU}, "the regression sum of squares")
         chain.mark("decomposition")
     note = "Each row tests its hypothesis on the assumption that the later terms' coefficients are zero."
-    _table(work, additions, f"{note} The tests divide by the full model's MSE.")
+    _table(
+        work, additions, f"{note} The tests divide by the full model's MSE.", work.asks("sequential_table")
+    )
     work.mark("sequential_table")
     return found
 

@@ -11,19 +11,21 @@ from derive.steps.work import Work
 from derive.symbolic.polynomials import tidy
 from derive.topics.common import criterion, fitted_equation, variances
 from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_matrices
-from derive.topics.common.recurring import define_hat, prove_hat_trace, work_out
+from derive.topics.common.recurring import by_mse, define_hat, prove_hat_trace, work_out
 from numeric.expression import tree
 from numeric.expression.tree import Variance, call
 
 _XTY = s.DESIGN.T * s.RESPONSES
 _REST = s.IDENTITY - s.HAT
 _MOST_COLUMNS_IN_SUMS = 4
-_MOST_CASES_IN_HAT = 8
+_MOST_CASES_IN_HAT, _MOST_CASES_IN_DESIGN = 8, 16
 
 
 def solve(problem: Problem) -> Worked:
     model, work = problem.require_linear(), begin(problem, in_matrices=True)
     state_matrices(work, model)
+    if work.asks("design"):
+        _design(work, model)
     work.section("The estimates")
     criterion.matrix_normal_equations(work).inverted()
     work.box()
@@ -35,6 +37,14 @@ def solve(problem: Problem) -> Worked:
     if work.asks("covariance_matrix"):
         _covariance_matrix(work, model)
     return finish(work, "Regression in matrix form", answers)
+
+
+def _design(work: Work, model: Model) -> None:
+    with work.answering("design"):
+        chain = work.formula(s.DESIGN, model.regression.design, "one row for each case")
+        if work.has_data and work.calculator.value(s.N) <= _MOST_CASES_IN_DESIGN:
+            chain.result("from the data")
+        work.formula(s.BETAS, tree.column(model.betas), "the parameters, in the order of its columns")
 
 
 def _written_out(work: Work, model: Model) -> dict[str, Any]:
@@ -141,7 +151,13 @@ def _variances(work: Work) -> None:
 
 
 def _covariance_matrix(work: Work, model: Model) -> None:
-    """For two parameters, its entries in sums."""
+    """Its estimate where there are numbers. Else, for two parameters, its entries in sums."""
+    if work.has_numbers and model.p <= variances.MOST_COLUMNS_SHOWN and work.knows(s.MSE):
+        variances.define_mse(work, model)
+        chain = by_mse(work, call("s2", s.ESTIMATES), s.SIGMA2 * XTX_INVERSE)
+        chain.evaluate_matrix(second=chain.current)
+        chain.box().mark("covariance_matrix")
+        return
     chain = work.formula(Variance(s.ESTIMATES), s.SIGMA2 * XTX_INVERSE, "the variance of the estimates")
     if model.p == 2:
         (a, b), (_, d) = variances.cross_products(work, model).rows

@@ -12,7 +12,7 @@ from derive.rules.moves import collect, distribute_sums, multiplied_through
 from derive.steps.equations import Equation, solve_for, stated
 from derive.steps.work import Work, once
 from derive.symbolic.polynomials import tidy
-from derive.topics.common import by_hand, criterion, fitted_equation
+from derive.topics.common import by_hand, criterion, fit_plot, fitted_equation
 from derive.topics.common.opening import Worked, begin, finish, name_predictors, state_matrices
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Relation, Sym
@@ -155,6 +155,7 @@ def _numbers(work: Work, problem: Problem, formulas: dict[Sym, Expr]) -> dict[st
     if model.response_formula and work.asks("original_scale"):
         work.mark("original_scale")
         fitted_equation.on_the_data_scale(work, model)
+    fit_plot.draw_on_request(work, model)
     answers: dict[str, Any] = {"coefficients": fitted_equation.coefficients(work, model)}
     if work.has_data:
         work.new_display()

@@ -60,6 +60,7 @@ class Options(TypedDict, total=False):
     spread: Annotated[str, 'estimate the weights by regressing |e| on these: "fitted", "x1, x2"']
     family: Annotated[Names, 'the parameters that get intervals: "b1, b2" (default: all)']
     ridge: Annotated[Positive, "the constant of a ridge fit, on the correlation scale: 0.02"]
+    powers: Annotated[Names, 'the Box–Cox powers to tabulate: "0.3, 0.4, 0.5"']
     robust: Annotated[bool, "use heteroskedasticity-consistent standard errors (HC1)"]
     studentized: Annotated[bool, "use Koenker's form of the test, which needs no normal errors"]
     difference: Annotated[Positive, "the true difference between two of the means"]

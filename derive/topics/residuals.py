@@ -149,8 +149,10 @@ def _table(work: Work, problem: Problem) -> dict[str, Any]:
     if not whole or len(cases) > _MOST_LISTED:
         case_table(work, {"Case": cases, **columns}, largest_first(residuals), "with the largest residuals")
     else:
-        rows = zip(map(str, cases), *(map(number, own) for own in columns.values()), strict=True)
-        work.table(("Case", *columns), list(rows), "rrrr")
+        rows = [*zip(map(str, cases), *(map(number, own) for own in columns.values()), strict=True)]
+        if "residuals" in whole:
+            rows.append(("Sum", *(work.shown_value(s.over_cases(x)) for x in columns)))
+        work.table(("Case", *columns), rows, "rrrr")
     work.mark(*whole)
     return {"fitted": fits, "residuals": residuals}
 

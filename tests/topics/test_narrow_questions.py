@@ -1,5 +1,6 @@
 """Questions that take one case, one source, some parameters or one criterion out of a topic."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -10,6 +11,7 @@ from pytest import approx
 from scipy import stats
 
 import derive
+from derive.document import Figure
 
 _random = np.random.default_rng(5)
 FRAME = pd.DataFrame({name: _random.uniform(1, 9, 18).round(2) for name in "xzw"})
@@ -187,3 +189,67 @@ def test_two_stated_values_are_concluded_one_by_one():
     found = derive.solve("test", "y ~ x + z + w", data=FRAME, hypothesis="b1 = -1, b2 = 0.4")
     assert "the slope of x differs from −1, or the slope of z differs from 0.4" in said(found)
     assert "regress Yᵢ + Xᵢ₁ − 0.4Xᵢ₂ on" in said(found)
+
+
+def test_a_zero_has_no_relative_discrepancy():
+    page = said(derive.solve("normal-equations", "sqrt(y) ~ x", data=FRAME[:9], ask="fitted_equation"))
+    assert re.search("at most [1-9] × 10⁻¹[⁰¹²³⁴⁵⁶]", page)
+
+
+def test_a_page_with_nothing_to_check_claims_no_check():
+    assert "Checked" not in said(derive.solve("test", "y ~ x", hypothesis="b0 = 4", ask="df_reduced"))
+
+
+def test_joint_intervals_by_one_method_work_out_every_point():
+    points = [2, 5, 8]
+    at = [{"x": x} for x in points]
+    page = said(derive.solve("predict", "y ~ x", data=FRAME, at=at, ask="bonferroni_intervals"))
+    errors = smf.ols("y ~ x", FRAME).fit().get_prediction(pd.DataFrame({"x": points})).se_mean
+    assert all(
+        f"x is {x}." in page and f"= {error:.3f}"[:-1] in page
+        for x, error in zip(points, errors, strict=True)
+    )
+    assert "Hotelling" not in page and "Scheffé" not in page and "95% confidence" in page
+
+
+def test_the_estimated_covariance_matrix_in_matrix_form():
+    truth = smf.ols("y ~ x", FRAME).fit().cov_params()
+    page = said(derive.solve("matrix", "y ~ x", data=FRAME, ask="covariance_matrix, xtx, sse"))
+    assert f"{truth.x.x:.4g}" in page and f"{-truth.x.Intercept:.4g}" in page
+    assert page.count("SSE = ") - page.count("MSE = SSE") <= 1 and "The entry of" not in page
+
+
+def test_the_design_matrix_is_set_up():
+    page = said(
+        derive.solve("matrix", "y ~ 0 + x + x^2", data={"x": [2, 3, 7], "y": [1, 4, 4]}, ask="design")
+    )
+    assert all(row in page for row in ("2 4", "3 9", "7 49", "β₂"))
+
+
+@pytest.mark.parametrize("topic", ["normal-equations", "centered"])
+def test_the_fit_is_drawn_over_the_data(topic):
+    solution = derive.solve(topic, "y ~ x + x^2", data=FRAME, ask="plot")
+    (figure,) = (x for x in solution.document.blocks if isinstance(x, Figure))
+    curve = figure.plots[0].layers[1]
+    assert curve.y == approx(np.polyval(np.polyfit(FRAME.x, FRAME.y, 2), curve.x))
+
+
+def test_chosen_box_cox_powers():
+    positive = FRAME.assign(y=FRAME.y.abs() + 1)
+    page = said(derive.solve("box-cox", "y ~ x", data=positive, powers="0.3, -1/2", ask="table"))
+    for power in (0.3, -0.5):
+        scaled = stats.boxcox(positive.y, power) / stats.gmean(positive.y) ** (power - 1)
+        assert f"{smf.ols('w ~ x', positive.assign(w=scaled)).fit().ssr:.2f}" in page
+
+
+@pytest.mark.parametrize("powers", ["0.5, half", "400", "1,,2"])
+def test_bad_box_cox_powers_are_refused(powers):
+    with pytest.raises(derive.InputError, match="--powers"):
+        derive.solve("box-cox", "y ~ x", data=FRAME.assign(y=FRAME.y.abs() + 1), powers=powers)
+
+
+def test_tables_end_with_their_totals():
+    page = said(derive.solve("extra-ss", "y ~ x + z + w", data=FRAME, ask="sequential_table"))
+    assert f"Error 14 {FIT.ssr:.2f}" in page and f"Total 17 {FIT.centered_tss:.2f}" in page
+    page = said(derive.solve("residuals", "y ~ x", data=FRAME, ask="residuals"))
+    assert f"Sum {FRAME.y.sum():.2f} {FRAME.y.sum():.2f} 0" in page

@@ -38,7 +38,7 @@ def test_the_mean_needs_data():
 
 def test_every_residual_is_listed_on_request():
     blocks = derive.solve("residuals", "y ~ x", data=FRAME, ask="residuals").document.blocks
-    assert [len(x.rows) for x in blocks if isinstance(x, Table)] == [60]
+    assert [len(x.rows) for x in blocks if isinstance(x, Table)] == [60 + 1]  # and their sums
 
 
 def test_one_residual_is_worked_out():

@@ -235,7 +235,12 @@ def _without_p(step: Step) -> Step:
 
 
 def _said(own: Sequence[Item]) -> str:
-    """One sentence for a number, an interval, or a short list of either. A matrix speaks for itself."""
+    """One sentence for a number, an interval, or a short list of either.
+
+    A matrix speaks for itself, and so does a figure such as sxx, which has no name in words.
+    """
+    if any(x.label.startswith("the entry of") or x.label == x.key.replace("_", " ") for x in own[:1]):
+        return ""
     pairs, clauses = iter(own), []
     for item in pairs:
         value = f"is {_shown(item)}"

@@ -40,6 +40,8 @@ def _one(work: Work, model: Model, figure: Reported, name: str) -> float:
         work.show(quantity)
         with work.answering(name):
             return work.chain(quantity).evaluate("as found")
+    if any(x.is_plain_value and quantity in x.subjects for x in work.graph.nodes):
+        return float(work.value(quantity))
     name_predictors(work, model)
     formula = next((x.right for x in (*figure.relations, *relations(model)) if x.left == quantity), None)
     if isinstance(quantity, Call):

@@ -14,15 +14,15 @@ from derive.steps.work import Work
 from derive.syntax.wilkinson import columns_in
 from derive.topics.common import partition
 from derive.topics.common.cases import points, thinning
+from derive.topics.common.fit_plot import fitted_curve, response_label
 from derive.topics.common.fitted_equation import fitted_equation
-from derive.topics.common.iterating import in_floats
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
 from derive.topics.common.partition import KEPT, LEFT_ESTIMATES, UNEXPLAINED
 from derive.topics.common.recurring import define_residual
 from derive.topics.plots.patterns import Patterns
 from numeric.arithmetic.exact import Floats
 from numeric.expression.shapes import shape
-from numeric.expression.tree import Sym, Words
+from numeric.expression.tree import Sym
 from numeric.fits.least_squares import QRFit
 
 _MOST_IN_MATRIX = 4
@@ -64,9 +64,9 @@ def _draw(work: Work, problem: Problem) -> dict[str, Any]:
     runs = routes.float_fits(model.regression.design, model.response)
     routes.confirm(residuals, [run.residuals for run in runs])
     predictors = _predictors(problem)
-    patterns, fit = Patterns(work, problem), _fitted_curve(work, model)
+    patterns, fit = Patterns(work, problem), fitted_curve(work, model)
     if predictors:
-        _scatter_plots(work, Axis(_response_label(model), response), predictors, fit)
+        _scatter_plots(work, Axis(response_label(model), response), predictors, fit)
         if found := tuple(patterns.of_scatter()):
             work.add(Bullets(found))
         if work.asks("scatter_plot", "correlations"):
@@ -76,7 +76,7 @@ def _draw(work: Work, problem: Problem) -> dict[str, Any]:
     with work.answering("fitted"):
         fitted_equation(work, model, *["scatter_plot"] * len(fit))
         define_residual(work, model)
-    _residual_plots(work, residuals, [Axis(f"fitted {_response_label(model)}", fits), *predictors], cases)
+    _residual_plots(work, residuals, [Axis(f"fitted {response_label(model)}", fits), *predictors], cases)
     signs = (
         "A curve says that the mean has the wrong form, a funnel that the variance is not constant, and long "
         "runs that the errors are correlated."
@@ -88,10 +88,6 @@ def _draw(work: Work, problem: Problem) -> dict[str, Any]:
     if found:
         work.add(Bullets(found))
     return {"fitted": fits.tolist(), "residuals": residuals.tolist()}
-
-
-def _response_label(model: Model, is_brief: bool = False) -> str:
-    return "adjusted " * model.has_offset + (model.response_name if is_brief else model.on_axis())
 
 
 def _predictors(problem: Problem) -> list[Axis]:
@@ -117,21 +113,6 @@ def _histogram(axis: Axis) -> Plot:
     bars = min(_MOST_BARS, max(5, round(len(axis.values) ** 0.5)))
     heights, edges = np.histogram(axis.values, bars)
     return Plot(axis.label, "cases", [Bars(edges, heights)])
-
-
-def _fitted_curve(work: Work, model: Model) -> list[Line]:
-    """Where the model has one numeric predictor."""
-    if (
-        len(model.variables) != 1
-        or not (variable := model.variables[0]).is_numeric
-        or not isinstance(variable.source, Words)
-    ):
-        return []
-    routes = work.calculator.routes
-    seen = routes.floats(variable.symbol)[0]
-    grid = np.linspace(seen.min(), seen.max(), 120)
-    design = in_floats(model.regressors, {variable.symbol.family: grid}, len(grid))
-    return [Line(grid, design @ routes.floats(s.ESTIMATES)[0].ravel(), group=1)]
 
 
 def _scatter_plots(work: Work, response: Axis, predictors: list[Axis], fit: list[Line]) -> None:
@@ -220,7 +201,7 @@ def _added_variable_plots(work: Work, model: Model, shown: list[Parameter]) -> N
         ends = np.array([x.min(), x.max()])
         layers = (Rule(0), points(x, y), Line(ends, slopes[0] * ends, group=1))
         across, up = (
-            f"e({name} | others)" for name in (parameter.label, _response_label(model, is_brief=True))
+            f"e({name} | others)" for name in (parameter.label, response_label(model, is_brief=True))
         )
         plots.append(Plot(across, up, layers, (s.RESIDUALS,)))
         rows.append((parameter.label, parameter.estimate, work.number(parameter.estimate, 5)))

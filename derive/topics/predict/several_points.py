@@ -13,6 +13,8 @@ from numeric.expression.tree import Expr, Sym, call
 
 BAND, _BONFERRONI, _SCHEFFE = Sym("W"), Sym("B"), Sym("S")
 _METHODS = {BAND: "Working–Hotelling", _BONFERRONI: "Bonferroni", _SCHEFFE: "Scheffé"}
+_OF_MEANS = {"band": BAND, "bonferroni_intervals": _BONFERRONI}
+_OF_CASES = {"scheffe_prediction_intervals": _SCHEFFE, "bonferroni_prediction_intervals": _BONFERRONI}
 
 
 class Point(NamedTuple):
@@ -31,6 +33,7 @@ def kept(work: Work, words: str, at: int, quantities: Sequence[Expr]) -> Point:
         if work.knows(quantity):
             work.calculator.routes.settle(symbol, quantity, quantity)
             work.mark_shown(symbol)
+            work.also_supplies(quantity, symbol)
     return Point(words, *symbols)
 
 
@@ -38,29 +41,29 @@ def together(work: Work, points: Sequence[Point], freedom: Expr, alpha: float) -
     count = len(points)
     work.section("All the points together")
     work.say(
-        "Each interval above holds alone. For the {} to hold together with {} confidence, a larger "
-        "multiplier takes the place of {}.",
+        "For intervals at the {} points to hold together with {} confidence, a larger multiplier takes the "
+        "place of {}.",
         count, percent(alpha), Sym("t"),
     )  # fmt: skip
-    work.mark("joint")
+    work.mark("joint", *_OF_MEANS, *_OF_CASES)
     scheffe = call("sqrt", count * upper_quantile("F", alpha, count, freedom))
     work.define(_BONFERRONI, upper_quantile("t", alpha, freedom, shares=2 * count), "Bonferroni's").evaluate()
     work.define(_SCHEFFE, scheffe, "Scheffé's, for new cases").evaluate()
-    of_means = {"band": BAND, "bonferroni_intervals": _BONFERRONI}
-    of_cases = {"scheffe_prediction_intervals": _SCHEFFE, "bonferroni_prediction_intervals": _BONFERRONI}
-    return _table(work, points, of_means, "se_mean", "mean responses") | _table(
-        work, points, of_cases, "se_prediction", "new cases"
-    )
+    of_means = _table(work, points, _OF_MEANS, "se_mean", "mean responses")
+    return of_means | _table(work, points, _OF_CASES, "se_prediction", "new cases")
 
 
 def _table(
     work: Work, points: Sequence[Point], methods: dict[str, Sym], error: str, what: str
 ) -> dict[str, Any]:
-    found = {
-        name: [variances.limits(work, x.fit, multiplier, getattr(x, error)) for x in points]
-        for name, multiplier in methods.items()
-    }
-    sizes = {multiplier: work.value(multiplier) for multiplier in methods.values()}
+    """It has the methods that were asked for by name, or else both."""
+
+    def limits(multiplier: Sym) -> list[Any]:
+        return [variances.limits(work, x.fit, multiplier, getattr(x, error)) for x in points]
+
+    shown = {name: x for name, x in methods.items() if work.asks(name) and not work.asks("joint")} or methods
+    found = {name: limits(multiplier) for name, multiplier in shown.items()}
+    sizes = {multiplier: work.value(multiplier) for multiplier in shown.values()}
     rows: list[tuple[Cell, ...]] = [
         (
             x.words,
@@ -70,9 +73,10 @@ def _table(
         )
         for at, x in enumerate(points)
     ]
-    best = _METHODS[min(sizes, key=sizes.__getitem__)]
-    note = f"Joint intervals for the {what}: the fit, plus or minus the multiplier times the standard error. "
-    note += f"Here the {best} intervals are the narrower."
-    work.table(("Point", "Fit", "Std. error", *(_METHODS[x] for x in sizes)), rows, "lrrrr", (note,))
+    note = f"Joint intervals for the {what}: the fit, plus or minus the multiplier times the standard error."
+    if len(sizes) > 1:
+        note += f" Here the {_METHODS[min(sizes, key=sizes.__getitem__)]} intervals are the narrower."
+    header = ("Point", "Fit", "Std. error", *(_METHODS[x] for x in sizes))
+    work.table(header, rows, "l" + "r" * (len(header) - 1), (note,))
     work.mark("joint", *methods)
-    return found
+    return {name: found.get(name) or limits(multiplier) for name, multiplier in methods.items()}
