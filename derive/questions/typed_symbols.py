@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from derive.model.standard_spellings import summary, with_indices
-from derive.syntax.parsing import UNSTATED
+from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.token_spellings import GREEK_NAMES
 from numeric.expression import tree
 from numeric.expression.tree import SCALAR, Call, Expr, Sym

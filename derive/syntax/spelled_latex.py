@@ -1,6 +1,6 @@
 """A spelled tree as LaTeX, for the text of what is opaque."""
 
-from derive.syntax.parsing import DOTS, UNSTATED
+from derive.syntax.stand_ins import DOTS, UNSTATED
 from derive.syntax.token_spellings import GREEK_NAMES
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym

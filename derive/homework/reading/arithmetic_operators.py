@@ -14,8 +14,8 @@ from derive.homework.reading.spelled import (
     ungrouped,
 )
 from derive.model import symbols as s
-from derive.syntax.parsing import BOLD
 from derive.syntax.sizes import with_inner_products
+from derive.syntax.stand_ins import BOLD
 from numeric.expression import tree
 from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Expr, Sym, call

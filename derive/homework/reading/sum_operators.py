@@ -15,7 +15,7 @@ from derive.homework.reading.spelled import (
 )
 from derive.model import symbols as s
 from derive.model.design import LETTERS
-from derive.syntax.parsing import UNSTATED
+from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.indices import free_indices

@@ -17,7 +17,6 @@ The words of a condition and of what is opaque are LaTeX that is spelled alike h
 from contextlib import suppress
 from itertools import chain, combinations, islice
 
-from derive.syntax.parsing.marks import BOLD, DOTS, UNSTATED
 from derive.syntax.parsing.mending import mended
 from derive.syntax.parsing.parser import SideParser
 from derive.syntax.parsing.reader import Choices
@@ -25,7 +24,7 @@ from derive.syntax.tokens import MOST_TOKENS, Token, Unreadable
 from numeric.expression import tree
 from numeric.expression.tree import Expr
 
-__all__ = ["BOLD", "DOTS", "UNSTATED", "parse"]
+__all__ = ["parse"]
 _MOST_READINGS = 12
 
 

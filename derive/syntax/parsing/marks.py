@@ -1,14 +1,10 @@
-"""Accents and bold type, and the stand-ins that only parsed trees hold."""
+"""Accents and bold type."""
 
+from derive.syntax.stand_ins import BOLD
 from derive.syntax.token_spellings import GREEK_NAMES
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.expression.tree import DOT, Call, Expr, Sym, call
-
-BOLD = ("?", "?")
-UNSTATED = Sym("")
-"""The limit of a sum that gives none."""
-DOTS = tree.Words("…")
 
 
 def accented(base: Expr, accent: str) -> Expr:

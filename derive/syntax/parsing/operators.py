@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from itertools import pairwise, takewhile
 
-from derive.syntax.parsing.marks import UNSTATED, accented
+from derive.syntax.parsing.marks import accented
 from derive.syntax.parsing.reader import Reader
 from derive.syntax.respelling import canonical
+from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import END_GROUP, GROUP, MATRIX, Token, Unreadable, divided, has_relation, spelled
 from numeric.expression import tree

@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 
 from derive.syntax.parsing import differentials, lone_tokens, operators, written_matrices
-from derive.syntax.parsing.marks import DOTS, accented, bold
+from derive.syntax.parsing.marks import accented, bold
 from derive.syntax.parsing.reader import MOST_DEPTH, TOO_DEEP, Reader
 from derive.syntax.parsing.scripts import scripted
+from derive.syntax.stand_ins import DOTS
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import (
     END_GROUP,
