@@ -125,3 +125,7 @@ def test_a_word_that_is_defined_keeps_its_spelling():
 
 def test_b_with_a_hat_is_the_estimate():
     assert derive.prove(r"X'X\hat b = X'y").answers["holds"] is True
+
+
+def test_a_letter_over_a_coefficient_is_a_power():
+    assert derive.prove("beta_1^a * beta_1^c = beta_1^(a + c)").answers["holds"] is True

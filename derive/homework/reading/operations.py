@@ -232,7 +232,7 @@ def _with_identity_sized(resolver: Resolver, operand: Expr) -> Expr:
     unsized = tree.Filled("identity", ("?", "?"))
     if {x for x in operand.walk() if not x.children and shape(x) != SCALAR} != {unsized}:
         return operand
-    side = resolver.choices.choose("side of I", [Option(x, x) for x in "np"])
+    side = resolver.choices.choose("side of I", [Option(x, x) for x in "np345"])
     return tree.substitute(operand, {unsized: tree.Filled("identity", (side, side))})
 
 

@@ -149,7 +149,7 @@ class Senses:
         if self.is_plain and symbol.name not in _ALWAYS_USUAL:
             return own
         firm = list(self._firm(symbol, place))
-        is_data = (symbol.name in ("y", "Y") or self.is_predictor(symbol)) and symbol.accent != "hat"
+        is_data = self.frame.respelled(symbol).name in ("x", "X", "y", "Y") and symbol.accent != "hat"
         if self._has_random_predictor and is_data and self.frame.model.slopes:
             return own
         if firm:

@@ -11,6 +11,7 @@ from derive.homework.reading.roles import Role
 from derive.homework.reading.spelled import symbols_in, with_moments
 from derive.syntax.ellipses import written_out
 from derive.syntax.parsing import parse
+from derive.syntax.parsing.superscripts import LETTER_OF_A_FIT
 from derive.syntax.token_spellings import GREEK_NAMES
 from derive.syntax.tokens import Token, Unreadable, unclosed
 from numeric.expression import tree
@@ -155,7 +156,8 @@ def _sides(formula: Formula, sides: list[list[Token]]) -> list[list[Expr] | Unre
 
 def _parsed(tokens: list[Token]) -> list[Expr] | Unreadable:
     try:
-        return [with_moments(written_out(x)) for x in parse(tokens, mend=True)]
+        parses = parse(tokens, mend=True, reversed_doubts=frozenset([LETTER_OF_A_FIT]))
+        return [with_moments(written_out(x)) for x in parses]
     except Unreadable as fault:
         return fault
 

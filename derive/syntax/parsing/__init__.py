@@ -28,15 +28,22 @@ __all__ = ["parse"]
 _MOST_READINGS = 12
 
 
-def parse(tokens: list[Token], *, mend: bool = False) -> list[Expr]:
-    """With `mend`, a side that is one bracket off has a reading for each way to put it right."""
+def parse(
+    tokens: list[Token], *, mend: bool = False, reversed_doubts: frozenset[str] = frozenset()
+) -> list[Expr]:
+    """With `mend`, a side that is one bracket off has a reading for each way to put it right.
+
+    In `reversed_doubts`, the reading that is usually the less likely comes first.
+    """
     try:
-        return _readings(tokens)
+        return _readings(tokens, reversed_doubts)
     except Unreadable:
         found: dict[Expr, Expr] = {}
         for way in mended(tokens) if mend else ():
             with suppress(Unreadable):
-                found |= {_ungrouped(x): x for x in _readings(way) if _ungrouped(x) not in found}
+                found |= {
+                    _ungrouped(x): x for x in _readings(way, reversed_doubts) if _ungrouped(x) not in found
+                }
             if len(found) > _MOST_READINGS:
                 raise
         if not found:
@@ -52,10 +59,10 @@ def _ungrouped(expr: Expr) -> Expr:
     return tree.add(bare.terms) if isinstance(bare, tree.Add) else bare
 
 
-def _readings(tokens: list[Token]) -> list[Expr]:
+def _readings(tokens: list[Token], reversed_doubts: frozenset[str]) -> list[Expr]:
     if len(tokens) > MOST_TOKENS:
         raise Unreadable(f"it is longer than the limit of {MOST_TOKENS} symbols")
-    first = Choices(frozenset())
+    first = Choices(reversed_doubts)
     readings, fault = [], None
     try:
         readings.append(SideParser(tokens, first).side())
@@ -65,7 +72,7 @@ def _readings(tokens: list[Token]) -> list[Expr]:
     sets = chain.from_iterable(combinations(doubts, size) for size in range(1, len(doubts) + 1))
     for unlikely in islice(sets, _MOST_READINGS - 1):
         with suppress(Unreadable):
-            readings.append(SideParser(tokens, Choices(frozenset(unlikely))).side())
+            readings.append(SideParser(tokens, Choices(reversed_doubts ^ set(unlikely))).side())
     if fault and not readings:
         raise fault
     return list(dict.fromkeys(readings))

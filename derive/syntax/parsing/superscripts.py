@@ -9,6 +9,8 @@ from derive.syntax.words import Run, kind_of_run
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 
+LETTER_OF_A_FIT = "the letter of a fit"
+"""The doubt whether β^c is a power or a name."""
 _TRANSPOSES = {"'": "prime", "T": "transpose", "t": "transpose"}
 _MARKED = re.compile(
     r"(?P<mark>(?:\*|\((?!-1\))[-+,\w]{1,12}\))+|''|[-+⊥0]$|[A-Za-z][A-Za-z -]+|[A-SU-Za-hlorsu]|)"
@@ -55,10 +57,9 @@ def _is_no_power(reader: Reader, base: Expr, inner: list[Token], mark: str, tail
         return False
     if len(mark) == 1 and mark.islower():
         # Such as the c of a centered fit. The letters that count, such as k and n, are always powers.
-        is_of_fit = (
-            base.accent == "hat" or base.name == "beta" or (len(base.name) > 2 and base.name.isupper())
-        )
-        return is_of_fit and reader.choices.choose("mark", True)
+        is_abbreviation = len(base.name) > 2 and base.name.isupper()
+        is_of_fit = base.accent == "hat" or base.name == "beta" or is_abbreviation
+        return is_of_fit and reader.choices.choose(LETTER_OF_A_FIT, False)
     if len(mark) == 1:
         return base.accent in ("hat", "tilde") or base.name == "beta"
     return mark.isupper() or base.accent == "hat" or kind_of_run(mark) >= Run.LIKELY_WORD
