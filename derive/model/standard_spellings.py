@@ -6,7 +6,7 @@ from collections.abc import Collection
 from derive.model import symbols as s
 from derive.model.design import MEAN, TOTAL_COUNT, Design
 from derive.model.model import Model
-from derive.syntax.stand_ins import BOLD
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.tree import DOT, SCALAR, Expr, Sym
 

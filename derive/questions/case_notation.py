@@ -14,7 +14,7 @@ from derive.questions.typed_symbols import (
     stem,
     symbols_in,
 )
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import SCALAR, Call, Expr, Sym, call
 

@@ -11,7 +11,7 @@ from derive.model.problem import Problem
 from derive.model.standard_spellings import variance_label, with_indices
 from derive.questions.as_typed import Item
 from derive.questions.typed_symbols import symbols_in, ungrouped
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import DOT, Expr, Sym
 

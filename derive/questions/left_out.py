@@ -6,7 +6,7 @@ from derive.model.standard_spellings import with_indices
 from derive.questions.as_typed import items
 from derive.questions.typed_question import Parts, defined_by
 from derive.questions.typed_symbols import is_transpose, outside_sums, stem, symbols_in, ungrouped
-from derive.syntax.stand_ins import BOLD, UNSTATED
+from derive.syntax.unsaid import BOLD, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

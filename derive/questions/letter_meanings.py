@@ -21,8 +21,8 @@ from derive.questions.letters_in_use import Usage
 from derive.questions.typed_question import defined_by
 from derive.questions.typed_symbols import CURVES, is_transpose, is_word, stem, symbols_in
 from derive.scope.scope import Scope
-from derive.syntax.stand_ins import BOLD
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Definition, Expr, Sym

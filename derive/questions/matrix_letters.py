@@ -17,7 +17,7 @@ from derive.questions.typed_symbols import (
     symbols_in,
     ungrouped,
 )
-from derive.syntax.stand_ins import BOLD
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

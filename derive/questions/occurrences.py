@@ -9,7 +9,7 @@ from derive.model.standard_spellings import with_indices
 from derive.questions.as_typed import Item
 from derive.questions.typed_question import Parts
 from derive.questions.typed_symbols import TRANSPOSES, is_moment, outside_sums, stem, symbols_in, ungrouped
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

@@ -12,8 +12,8 @@ from derive.notation.plain import plain
 from derive.questions.as_typed import Item
 from derive.questions.letter_meanings import Letters
 from derive.questions.typed_symbols import stem, symbols_in, ungrouped
-from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, unused_index
 from numeric.expression.tree import SCALAR, Call, Expr, Sym, call

@@ -6,7 +6,7 @@ from derive.model.model import Model
 from derive.questions.as_typed import Item, items
 from derive.questions.typed_question import Parts, defined_by
 from derive.questions.typed_symbols import stem, symbols_in
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Sym
 

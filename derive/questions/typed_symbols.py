@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from derive.model.standard_spellings import summary, with_indices
-from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.token_spellings import GREEK_NAMES
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import SCALAR, Call, Expr, Sym
 

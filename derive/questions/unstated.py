@@ -27,7 +27,7 @@ from derive.questions.typed_symbols import (
     symbols_in,
     ungrouped,
 )
-from derive.syntax.stand_ins import BOLD, UNSTATED
+from derive.syntax.unsaid import BOLD, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derive.model import symbols as s
 from derive.symbolic.polynomials import terms, tidy
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
 from numeric.expression.shapes import has_matrix

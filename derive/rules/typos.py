@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from derive.rules.slips import Slip
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sum, Sym, call
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive.syntax.spelled_latex import as_latex
-from derive.syntax.stand_ins import DOTS, UNSTATED
+from derive.syntax.unsaid import DOTS, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym, call
 

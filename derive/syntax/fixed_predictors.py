@@ -5,9 +5,9 @@ from dataclasses import replace
 from derive.syntax.ellipses import written_out
 from derive.syntax.lexing import tokenize
 from derive.syntax.passages import Passage
-from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

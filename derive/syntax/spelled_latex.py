@@ -1,7 +1,7 @@
 """A spelled tree as LaTeX, for the text of what is opaque."""
 
-from derive.syntax.stand_ins import DOTS, UNSTATED
 from derive.syntax.token_spellings import GREEK_NAMES
+from derive.syntax.unsaid import DOTS, UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

@@ -1,6 +1,6 @@
 """A short spelling of parsed trees, in which a test can say what it expects."""
 
-from derive.syntax.stand_ins import BOLD
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 
 _NAMES = {tree.Expectation: "E", tree.Variance: "Var", tree.Covariance: "Cov"}

@@ -15,7 +15,7 @@ from derive.homework.reading.spelled import (
 )
 from derive.model import symbols as s
 from derive.syntax.sizes import with_inner_products
-from derive.syntax.stand_ins import BOLD
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.shapes import has_matrix, shape
 from numeric.expression.tree import SCALAR, Expr, Sym, call

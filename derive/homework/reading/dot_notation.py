@@ -8,7 +8,7 @@ from derive.homework.reading.statements import Statement
 from derive.model.design import LETTERS, MOST_FACTORS, Design
 from derive.model.model import Model
 from derive.model.standard_spellings import variance_label, with_indices
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import DOT, Sym
 

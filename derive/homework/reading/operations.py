@@ -24,7 +24,7 @@ from derive.homework.reading.spelled import (
 )
 from derive.homework.reading.statements import Statement
 from derive.model import symbols as s
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.arithmetic import balls
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from derive.homework.reading.spelled import parted
 from derive.homework.reading.statements import Statement
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 

@@ -25,8 +25,8 @@ from derive.homework.reading.statements import Statement
 from derive.homework.reading.survey import Survey
 from derive.model import symbols as s
 from derive.model.standard_spellings import with_indices
-from derive.syntax.stand_ins import BOLD, UNSTATED
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import BOLD, UNSTATED
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename
 from numeric.expression.tree import Expr, Sum, Sym

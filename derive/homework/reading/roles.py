@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from derive.homework.equations.joining import Formula
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym, call
 

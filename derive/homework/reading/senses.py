@@ -22,8 +22,8 @@ from derive.homework.reading.survey import Survey
 from derive.model import standard_spellings
 from derive.model import symbols as s
 from derive.model.hypothesis import from_equations
-from derive.syntax.stand_ins import BOLD
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import BOLD
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename, unused_index

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.model.standard_spellings import with_indices
-from derive.syntax.stand_ins import UNSTATED
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import SCALAR, Call, Expr, Sym
 

@@ -15,8 +15,8 @@ from derive.homework.reading.spelled import (
 )
 from derive.model import symbols as s
 from derive.model.design import LETTERS
-from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
 from numeric.expression.tree import Expr, Sum, Sym

@@ -33,7 +33,7 @@ from derive.homework.reading.stated_models import MOST_PREDICTORS, Frame, linear
 from derive.homework.reading.statements import Statement
 from derive.model import symbols as s
 from derive.model.model import Model
-from derive.syntax.stand_ins import BOLD
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym
 

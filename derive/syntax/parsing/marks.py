@@ -1,8 +1,8 @@
 """Accents and bold type."""
 
-from derive.syntax.stand_ins import BOLD
 from derive.syntax.token_spellings import GREEK_NAMES
 from derive.syntax.tokens import Unreadable
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.tree import DOT, Call, Expr, Sym, call
 

@@ -7,9 +7,9 @@ from itertools import pairwise, takewhile
 from derive.syntax.parsing.marks import accented
 from derive.syntax.parsing.reader import Reader
 from derive.syntax.respelling import canonical
-from derive.syntax.stand_ins import UNSTATED
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import END_GROUP, GROUP, MATRIX, Token, Unreadable, divided, has_relation, spelled
+from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym, call
 

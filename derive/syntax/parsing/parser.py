@@ -7,7 +7,6 @@ from derive.syntax.parsing import differentials, lone_tokens, operators, written
 from derive.syntax.parsing.marks import accented, bold
 from derive.syntax.parsing.reader import MOST_DEPTH, TOO_DEEP, Reader
 from derive.syntax.parsing.scripts import scripted
-from derive.syntax.stand_ins import DOTS
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import (
     END_GROUP,
@@ -20,6 +19,7 @@ from derive.syntax.tokens import (
     has_relation,
     spelled,
 )
+from derive.syntax.unsaid import DOTS
 from derive.syntax.words import UNITS
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym, call

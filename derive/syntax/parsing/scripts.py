@@ -6,9 +6,9 @@ from derive.syntax.parsing import superscripts
 from derive.syntax.parsing.applications import applied, applied_square, primed
 from derive.syntax.parsing.marks import accented, interaction
 from derive.syntax.parsing.reader import MOST_DEPTH, TOO_DEEP, Reader
-from derive.syntax.stand_ins import BOLD
 from derive.syntax.subscripts import label
 from derive.syntax.tokens import END_GROUP, GROUP, Token, Unreadable, spelled
+from derive.syntax.unsaid import BOLD
 from numeric.expression import tree
 from numeric.expression.tree import Call, Expr, Sym, call
 

@@ -1,8 +1,8 @@
 """Matrices that are written out."""
 
 from derive.syntax.parsing.reader import Reader
-from derive.syntax.stand_ins import DOTS
 from derive.syntax.tokens import Token, Unreadable, divided
+from derive.syntax.unsaid import DOTS
 from numeric.expression import tree
 from numeric.expression.tree import Expr
 
