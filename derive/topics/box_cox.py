@@ -21,7 +21,7 @@ from derive.steps.work import Work
 from derive.topics.common.decision import cite_law, percent, upper_quantile
 from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked, begin, finish
-from derive.topics.options import Names
+from derive.topics.options import Names, names_in
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import exactly, number, words
@@ -129,8 +129,7 @@ def _refit(work: Work, model: Model, profiles: list[Profile], power: float) -> t
 
 
 def _listed(powers: Names, limit: float = inf) -> list[float]:
-    typed = (x.strip() for x in (powers if isinstance(powers, str) else ",".join(powers)).split(","))
-    found = sorted({float(figure("a power", x, "powers").value) for x in typed})
+    found = sorted({float(figure("a power", x, "powers").value) for x in names_in(powers)})
     if len(found) > _MOST_LISTED or max(map(abs, found)) > limit:
         raise InputError(f"--powers takes at most {_MOST_LISTED} powers, from −{limit:.3g} to {limit:.3g}.")
     return found
@@ -159,7 +158,15 @@ def _minimize(
     middle = 0 if abs(best) < 2 else round(2 * best)
     powers = listed or [(middle + x) / 2 for x in halves if abs(middle + x) / 2 <= profile.limit]
     fits = {x: _refit(work, model, profiles, x)[0] for x in powers}
-    work.table((_POWER, _SSE), [(number(x), number(sse)) for x, sse in fits.items()], "rr")
+    # Only the whole solution has derived that limit.
+    limit = text(
+        "At {}, {} is its limit, {}.",
+        tree.equal(_POWER, 0),
+        _W,
+        _standardized(model.response, tree.ZERO, _SCALE),
+    )
+    note = limit if 0 in fits and work.setting.asked else ()
+    work.table((_POWER, _SSE), [(number(x), number(sse)) for x, sse in fits.items()], "rr", note)
     work.mark("table")
     if listed or work.asks("table"):
         work.say("Of these powers, {} has the least {}.", number(min(fits, key=fits.__getitem__)), _SSE)

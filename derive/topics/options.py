@@ -99,6 +99,11 @@ ASK = Option("names", 'show only what these answers depend on: "fit", "intervals
 DETAIL = Option("text", "how much to show (default: working with --ask)", ("answer", "working", "full"))
 
 
+def names_in(names: Names) -> list[str]:
+    """One text may hold several, with commas between."""
+    return [x.strip() for piece in ([names] if isinstance(names, str) else names) for x in piece.split(",")]
+
+
 def checked(topic: Topic, options: Mapping[str, object]) -> dict[str, Any]:
     """The options that are set, each of its own type."""
     found = {name: value for name, value in options.items() if value is not None}

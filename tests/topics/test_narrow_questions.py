@@ -253,3 +253,8 @@ def test_tables_end_with_their_totals():
     assert f"Error 14 {FIT.ssr:.2f}" in page and f"Total 17 {FIT.centered_tss:.2f}" in page
     page = said(derive.solve("residuals", "y ~ x", data=FRAME, ask="residuals"))
     assert f"Sum {FRAME.y.sum():.2f} {FRAME.y.sum():.2f} 0" in page
+
+
+def test_a_table_of_powers_says_what_the_power_zero_is():
+    positive = FRAME.assign(y=FRAME.y.abs() + 1)
+    assert "K log(Yᵢ)" in said(derive.solve("box-cox", "y ~ x", data=positive, powers="0, 1", ask="table"))

@@ -26,7 +26,8 @@ from numeric.expression.tree import Expr, Sym
 from numeric.witness import Unsupported
 
 _MOST_READINGS = 6
-_LIKELIEST, _OF_DATA = ("beta", "theta", "mu", "w"), ("p", "x", "X", "y", "Y")
+_NAMES = ("beta", "theta", "mu", "w", *sorted({*GREEK_NAMES} - {"pi", "epsilon"}), *"pxXyY")
+"""Of what may be the variable, the likeliest first."""
 _SLIPS = (diagnosis.SIGN, *diagnosis.AT_BRACKETS)
 """A factor that goes missing is what ∝ is for."""
 
@@ -76,8 +77,8 @@ def _repair(bench: Bench, reading: Reading, held: list[Sym]) -> tuple[Sym, Repai
 
 def _as_typed(reading: Reading, variable: Sym) -> Expr:
     spellings = reading.senses.spellings.items()
-    typed = (x for meant, x in spellings if isinstance(meant, Sym) and meant.name == variable.name)
-    return displayed(Sym(next(typed, variable).name))
+    typed = (x for meant, x in spellings if isinstance(meant, Sym) and _as_variable(meant) == variable)
+    return displayed(_as_variable(next(typed, variable)))
 
 
 def _variables(claim: Claim) -> list[Sym]:
@@ -85,9 +86,15 @@ def _variables(claim: Claim) -> list[Sym]:
     left, right = families(claim.left), families(claim.right)
     if any(map(is_opaque, left | right)):
         return []
-    shared = {x.name for x in left if not x.accent} & {x.name for x in right if not x.accent}
-    others = sorted(shared & set(GREEK_NAMES) - {"pi", "epsilon", *_LIKELIEST})
-    return [Sym(x) for x in (*_LIKELIEST, *others, *_OF_DATA) if x in shared]
+    one, other = (
+        {_as_variable(x) for x in side if x.name in _NAMES and not x.accent} for side in (left, right)
+    )
+    return sorted(one & other, key=lambda x: (_NAMES.index(x.name), x.label))
+
+
+def _as_variable(symbol: Sym) -> Sym:
+    """θ₁ and θ₂ are two variables, and σ and σ² are one."""
+    return Sym(symbol.name, symbol.label)
 
 
 def _is_proportional(bench: Bench, claim: Claim, variables: list[Sym]) -> bool:
@@ -100,11 +107,11 @@ def _is_proportional(bench: Bench, claim: Claim, variables: list[Sym]) -> bool:
 
 
 def _tests(claim: Claim, variable: Sym) -> Iterator[Claim]:
-    """How the sides change as the variable grows: by one factor or, in sums, by steps in one ratio."""
+    """How the sides change as the variable grows: by one factor or, for logarithms, by steps in one ratio."""
     sides = [[tree.Group(_scaled(x, variable, k)) for k in (1, 2, 3)] for x in (claim.left, claim.right)]
     left, right = (doubled / same for same, doubled, _ in sides)
     yield replace(claim, left=left, right=right)
-    if isinstance(claim.left, tree.Add) or "log" in kinds(claim.left):
+    if "log" in kinds(claim.left):
         left, right = (tree.Group(last - first) / tree.Group(middle - first) for first, middle, last in sides)
         yield replace(claim, left=left, right=right)
 
@@ -113,5 +120,5 @@ def _scaled(side: Expr, variable: Sym, factor: int) -> Expr:
     """σ² is a symbol of its own, and grows by the square."""
     if not isinstance(side, Sym):
         return side.map(lambda x: _scaled(x, variable, factor))
-    is_scaled = side.name == variable.name and not side.accent and factor > 1
+    is_scaled = _as_variable(side) == variable and not side.accent and factor > 1
     return tree.Group(factor ** (1 + ("2" in side.mark)) * side) if is_scaled else side

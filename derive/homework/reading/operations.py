@@ -232,7 +232,8 @@ def _with_identity_sized(resolver: Resolver, operand: Expr) -> Expr:
     unsized = tree.Filled("identity", ("?", "?"))
     if {x for x in operand.walk() if not x.children and shape(x) != SCALAR} != {unsized}:
         return operand
-    side = resolver.choices.choose("side of I", [Option(x, x) for x in "np345"])
+    sides = "np345" if resolver.senses.frame.model.p > 1 else "n345"  # Nobody writes I for 1.
+    side = resolver.choices.choose("side of I", [Option(x, x) for x in sides])
     return tree.substitute(operand, {unsized: tree.Filled("identity", (side, side))})
 
 

@@ -24,7 +24,6 @@ from derive.syntax.tokens import MOST_TOKENS, Token, Unreadable
 from numeric.expression import tree
 from numeric.expression.tree import Expr
 
-__all__ = ["parse"]
 _MOST_READINGS = 12
 
 

@@ -28,7 +28,7 @@ from derive.topics import Topic
 from derive.topics.common.answer_keys import Item, items
 from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked
-from derive.topics.options import ASK, Names, converted
+from derive.topics.options import ASK, Names, converted, names_in
 from numeric.errors import InputError, suggestion
 from numeric.expression.numerals import number, words
 from numeric.expression.tree import Expr, Listing, Relation, Sym, Words, equal
@@ -38,9 +38,8 @@ _COMMENTARY = ("interpretation", "fitted_equation")
 
 
 def asked_keys(ask: Names) -> tuple[str, ...]:
-    """Each name once. One text may hold several, with commas between."""
-    typed = converted("ask", ASK, ask)
-    names = [x.strip() for piece in ([typed] if isinstance(typed, str) else typed) for x in piece.split(",")]
+    """Each name once."""
+    names = names_in(converted("ask", ASK, ask))
     if not all(names):
         raise InputError("--ask has an empty name.")
     return tuple(dict.fromkeys(names))
