@@ -8,7 +8,7 @@ from derive.questions.answer_page import AnswerPage
 from derive.questions.answer_values import claim_answers, quantity_answers
 from derive.questions.answering import Answerer
 from derive.questions.conditional_answers import ConditionalAnswerer
-from derive.questions.printed_letters import own_notation
+from derive.questions.printed_letters import own_notation, with_dates
 from derive.questions.question import Question
 from derive.questions.question_options import DEFAULT_MODEL, QuestionOptions, checked
 from derive.questions.reading import read
@@ -63,6 +63,7 @@ def _solution(question: Question, options: Mapping[str, Any]) -> Solution:
     document, values = page.written(findings, is_claim)
     style = chosen_notation(document, options) if options.keys() & {"notation", "rename"} else None
     notation = own_notation(question.letters, typed, printed_nodes(document), style)
+    notation = with_dates(notation, question.letters)
     answers = (
         claim_answers(findings, notation)
         if is_claim

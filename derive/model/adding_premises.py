@@ -65,7 +65,7 @@ def premise_facts(scope: Scope, course: Model | Design, statement: Relation) -> 
         and {s.Y.family, s.ERROR.family}.isdisjoint(scope.reach(right))
     ):
         return [Meaning(Definition(left, right))]
-    if isinstance(course, Model) and left in (course.response, s.RESPONSES):
+    if isinstance(course, Model) and left in (course.response, s.RESPONSES) and scope.reach(right):
         return _true_model(course, left, right)
     if (
         isinstance(left, Sym)

@@ -6,6 +6,7 @@ from itertools import combinations_with_replacement
 
 from derive.model import symbols as s
 from derive.model.model import Model
+from derive.model.named_regressors import named_regressors
 from derive.scope.facts import (
     Equation,
     Fact,
@@ -118,6 +119,10 @@ def _in_sums(model: Model) -> list[Fact]:
     definitions = [
         *model.dependencies,
         *(Definition(v.symbol, v.formula) for v in model.variables if v.formula),
+        *(
+            Definition(x.but(label="h" + x.label).at(), at_new_case(own))
+            for x, own in named_regressors(model).items()
+        ),
         Definition(s.ERROR, y - model.mean),
         Definition(model.fitted, model.at_estimates(model.mean)),
         *_new_case(model, at_new_case(model.mean), model.at_estimates(at_new_case(model.mean))),

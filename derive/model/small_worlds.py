@@ -14,6 +14,7 @@ from derive.model import symbols as s
 from derive.model.design import Design
 from derive.model.design_layout import filled
 from derive.model.example_data import GENERATED
+from derive.model.given_cross_products import has_given_products
 from derive.model.model import Model
 from derive.model.setting import Setting
 from derive.scope.facts import Definite, Equation, Moment, NonNegative
@@ -43,6 +44,8 @@ def obedient_world(
     rows = int(fixed[0]) if fixed else rows or smallest + (0, 1, 0, 2, 1, 4)[attempt % 6]
     setting = small_world(scope, course, attempt, rows, not least, scope.reach(mentioned), mentioned)
     try:
+        if least and isinstance(course, Model) and has_given_products(setting, course, rows):
+            return setting
         return setting if rows <= 60 and obeys(setting) else None
     except Unsupported:
         return None

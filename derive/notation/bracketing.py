@@ -199,7 +199,10 @@ class Layout(NamedTuple):
         """A factor's spacing depends on the name that is printed for it."""
         if isinstance(factor, t.Pow | t.Transpose | t.Inverse):
             return factor.map(self._spelled)
-        return self.notation.spell(factor) if isinstance(factor, Sym) else factor
+        if not isinstance(factor, Sym):
+            return factor
+        spelled = self.notation.spell(factor)
+        return t.Num(spelled.name) if spelled.name.isdigit() else spelled
 
     def _quotient(self, numerator: Expr, denominator: Expr) -> Form:
         top, bottom = self._inline.form(numerator), self._inline.form(denominator)
@@ -218,7 +221,8 @@ class Layout(NamedTuple):
         """`start` is the first value of the index, or else the index whose value is skipped."""
         large = self.mode == "display"
         implied = not index or (not large and (index, limit, start) == ("i", Sym("n"), 1))
-        first = literal(f"={start}") if isinstance(start, int) else row(_UNEQUAL, subscript((start,)))
+        index, spell = self.notation.index(index), self.notation.index
+        first = literal(f"={start}") if isinstance(start, int) else row(_UNEQUAL, subscript((spell(start),)))
         limits = row(subscript((index,)), first), self._inline.box(limit)
         if limit == Sym(""):
             limits = subscript((index,)) if start == 1 else limits[0], literal("")

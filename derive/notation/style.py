@@ -26,6 +26,8 @@ class Notation:
     """The superscript: "'" or "T"."""
     spell: Callable[[Sym], Sym]
     """The symbol to print for each of the engine's symbols."""
+    index: Callable[[str], str] = str
+    """The letter to print under a sum."""
 
 
 KUTNER = Notation(

@@ -47,6 +47,8 @@ def typed_back(expr: Expr, notation: Notation = KUTNER) -> str:
                     f"{at_least(top, _FACTORS)}/{at_least(bottom, _FACTORS if is_one else _ATOM)}",
                     _FACTORS,
                 )
+            case tree.Pow(Sym("sigma", mark="2") as variance, tree.Num(power)) if power.isdigit():
+                return form(notation.spell(variance).but(mark="") ** (2 * int(power)))
             case tree.Pow(base, exponent):
                 raised = (
                     f"({at_least(base, _TERMS)})"
@@ -59,7 +61,8 @@ def typed_back(expr: Expr, notation: Notation = KUTNER) -> str:
             case tree.Inverse(operand):
                 return at_least(operand, _ATOM) + "^(-1)", _FACTORS
             case tree.Sum(body, index) | tree.SumExcept(body, index):
-                below = f"_{{{index}!={node.skipped}}}" if isinstance(node, tree.SumExcept) else f"_{index}"
+                index, skipped = map(notation.index, (index, getattr(node, "skipped", "")))
+                below = f"_{{{index}!={skipped}}}" if skipped else f"_{index}"
                 is_implied = below == "_i" and node.limit == Sym("n")
                 written = f"sum{below * (not is_implied)}({at_least(body, _TERMS)})"
                 # sum(a + b)*c would be read as the sum of (a + b)*c.

@@ -9,6 +9,8 @@ from derive.model import symbols as s
 from derive.model.assignments import Figure
 from derive.model.design import Design
 from derive.model.example_data import GENERATED
+from derive.model.model import Model
+from derive.model.named_regressors import named_regressors
 from derive.model.setting import Setting
 from derive.questions.answering import Answerer, Finding
 from derive.questions.conditional_answers import ConditionalAnswerer
@@ -95,12 +97,14 @@ class AnswerPage:
         is_fitted = not reach.isdisjoint([*model.estimates, s.HAT, s.LEVERAGE.family])
         if not is_fitted and not any(x.indices or x.shape != tree.SCALAR for x in reach):
             return []
-        names = [(v.symbol, v.name) for v in model.variables if v.is_numeric] + [(s.Y, model.response_name)]
+        own = (v for v in model.variables if v.is_numeric and not v.formula)
+        names = [*((v.symbol, v.name) for v in own), (s.Y, model.response_name)]
         legend = [text("{} is {}", x.at(), name) for x, name in names if len(name.rstrip("0123456789")) > 1]
         found = [text("The model {} is fitted by least squares.", Code(model.text))] * is_fitted
         found += [text("Here {}.", listed(list(legend)))] * bool(legend)
         columns = [*(x.regressor for x in model.slopes[:1]), model.response_formula or s.Y]
-        if not reach.isdisjoint((s.S_XX, s.S_XY, s.S_YY)) and not all(isinstance(x, Sym) for x in columns):
+        is_plain = all(isinstance(x, Sym) and not x.mark for x in columns)
+        if not is_plain and (not reach.isdisjoint((s.S_XX, s.S_XY, s.S_YY)) or model.is_simple):
             found.append(text("Sums such as {} are of {}.", s.S_XY, listed(list(columns))))
         if problem.table is not None:
             found.append(
@@ -112,10 +116,12 @@ class AnswerPage:
         question, work = self._question, self._work
         if sentences := self._setting():
             work.say(" ".join(["{}"] * len(sentences)), *sentences)
-        if question.lets:
+        named = named_regressors(question.course) if isinstance(question.course, Model) else {}
+        lets = [*named.items(), *((x.symbol, x.body) for x in question.lets)]
+        if lets:
             work.say("Let")
-        for definition in question.lets:
-            work.line(equal(definition.symbol, definition.body), "definition", "definition")
+        for symbol, body in lets:
+            work.line(equal(symbol, body), "definition", "definition")
         premises = [*(() if question.criterion else question.constraints), *premises_used(question, findings)]
         if premises or question.quotable:
             work.say("Assume that")

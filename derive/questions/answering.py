@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 
 from derive.document import text
 from derive.model import symbols as s
@@ -32,11 +34,12 @@ from derive.rules.fingerprints import fingerprint
 from derive.rules.first_order import from_derivative
 from derive.rules.from_premises import from_a_premise
 from derive.rules.knowledge import Known, definition, families
-from derive.rules.lemmas.syllabus import quotable
+from derive.rules.lemmas.syllabus import quotable, writes_out_data
 from derive.rules.minimizing import minimum, solved_together
 from derive.rules.search import MOST_LINES
 from derive.rules.stationarity import stationary
 from derive.rules.summands import size
+from derive.rules.written_out import put_in
 from derive.scope.facts import Equation, Indicator, NonNegative
 from derive.scope.scope import Scope
 from derive.steps.counterexample import Counterexample, Trial, tried
@@ -87,7 +90,9 @@ class Answerer:
     def findings(self) -> list[Finding]:
         question = self.question
         require_definitions_used(question)
-        if self._is_restricted and next(self._worlds(_MANY_WORLDS), None) is None:
+        is_written_out = any(map(writes_out_data, self.scope.equations))
+        worlds = chain(self._worlds(_FEW_WORLDS * is_written_out, least=6), self._worlds(_MANY_WORLDS))
+        if self._is_restricted and next(worlds, None) is None:
             raise NoData
         for dates in question.stationary:
             self.deriver, parts = stationary(self.deriver, dates)
@@ -127,6 +132,11 @@ class Answerer:
     def _remember(self, finding: Finding) -> None:
         """A moment that has been found may be quoted in the parts that follow."""
         results = finding.derivation.equations if finding.derivation and not finding.counterexample else []
+        later = self.question.subjects[self.question.subjects.index(finding.subject) + 1 :]
+        asked = {x.left if isinstance(x, Relation) else x for x in later}
+        if finding.derivation and any(x.left in asked for x in finding.derivation.facts):
+            # A part may not rest on one that quoted its answer.
+            return
         for result in (x for x in results if x.operator == "=" and isinstance(x.left, tree.MOMENTS)):
             if len(self.question.subjects) > 1 and not any(map(is_moment, result.right.walk())):
                 name = text("{} from above", result.left)
@@ -147,7 +157,7 @@ class Answerer:
     def _worlds(self, count: int, least: int = 0) -> Iterator[Setting]:
         """Worlds that obey equations take a search to find, so fewer are tried and each is kept."""
         question, tries = self.question, min(count, _MANY_WORLDS // 4) if self._is_restricted else count
-        rows = int(question.letters.last_case or 0) if not least else 0
+        rows = question.letters.last_cases.count if not least or question.letters.has_trend else 0
         for attempt in range(tries):
             if (key := (self.scope, attempt, least)) not in self._drawn:
                 self._drawn[key] = obedient_world(
@@ -163,7 +173,9 @@ class Answerer:
         if derivation is None:
             return None
         quoted = (self._parts[x] for x in derivation.facts if x in self._parts)
-        derivation = replace(derivation, rests_on=(*quoted, *derivation.rests_on))
+        derivation = replace(
+            derivation, rests_on=(*self._workings(derivation), *quoted, *derivation.rests_on)
+        )
         if self._is_full:
             self.deriver.budget.lines = math.inf
             derivation = self.deriver.in_full(derivation)
@@ -187,6 +199,12 @@ class Answerer:
         self.faults += faults[:1]
         return None
 
+    def _workings(self, derivation: Derivation) -> list[Derivation]:
+        """Those of the premises whose equations it uses."""
+        used = {x.stated for part in derivation.in_order() for x in part.facts}
+        workings = (x.working for x in self.question.premises if x.working and x.premises)
+        return [x for x in workings if x.stages != derivation.stages and not used.isdisjoint(x.equations)]
+
     def _is_refuted(self, derivation: Derivation) -> bool:
         """A world in which unknown covariances are zero may confirm what another has refuted."""
         results = (x for x in derivation.equations if isinstance(x.left, tree.MOMENTS))
@@ -204,6 +222,13 @@ class Answerer:
             found = solved_together(self.deriver, unknowns, equations)
         if found and question.criterion:
             found = replace(found, derivation=within_bounds(found.derivation, found.solutions, self.scope))
+        workings = (x.working for x in question.premises if x.working and not x.premises)
+        for working in workings if found else ():
+            assert found
+            # Its equations are constraints, so they hold where the unknowns have their solutions.
+            last = replace(working.stages[-1], scope=found.scope)
+            earlier = replace(working, stages=(*working.stages[:-1], last)), *found.derivation.rests_on
+            found = replace(found, derivation=replace(found.derivation, rests_on=earlier))
         derivation = self._verified(found.derivation if found else None)
         if found and derivation:
             self._lines_of_minimum = {x.statement for stage in derivation.stages for x in stage.inferences}
@@ -218,6 +243,8 @@ class Answerer:
         if isinstance(quantity, tree.MOMENTS) and not any(map(self.scope.is_random, quantity.children)):
             fixed = plain(quantity.children[0])
             raise InputError(f'Nothing in {fixed} was read as random. Say so with --assume "... is random".')
+        if in_general := self._in_general_first(quantity):
+            return Finding(quantity, in_general)
         require_connected(self.question, quantity)
         found = self._least_squares(quantity) or self._written_out(quantity) or self.deriver.find(quantity)
         stated = [fact for fact in found.facts if fact.stated] if found else []
@@ -229,6 +256,25 @@ class Answerer:
             general = self.deriver.within(fewer).find(quantity, _FEW_LINES)
             found = min(filter(None, (general, found)), key=lambda x: _length(x.equations[0].right))
         return Finding(quantity, self._verified(found))
+
+    def _in_general_first(self, quantity: Expr) -> Derivation | None:
+        """A moment is found for any data, and the values that are given then go in."""
+        question = self.question
+        values = [x for x in question.premises if x.is_own and _gives_value(x.statement)]
+        if not values or self.scope.listed or question.unknowns:
+            return None
+        has_matrices = any(writes_out_data(x.statement) for x in values)
+        if not any(isinstance(x, tree.MOMENTS) for x in quantity.walk()):
+            return self._verified(put_in(self.deriver, quantity)) if has_matrices else None
+        general = copy(self)
+        general.question = replace(question, premises=tuple(x for x in question.premises if x not in values))
+        general.scope = self.scope.without(*(x for stated in values for x in stated.premises))
+        general.deriver = self.deriver.within(general.scope)
+        if not (formula := general._find(quantity).derivation):
+            return None
+        self.deriver.budget.lines = MOST_LINES
+        value = self._verified(put_in(self.deriver, formula.equations[0].right))
+        return formula.then(value) if value else formula
 
     def _least_squares(self, quantity: Expr) -> Derivation | None:
         """The vector b is defined by its formula. Whoever asks for it wants the minimum that gives it."""
@@ -290,6 +336,9 @@ class Answerer:
     def _derived(self, claim: Relation, is_proved: bool) -> Derivation | None:
         if claim.operator != "=":
             return inequalities.shown(self.deriver, claim)
+        for working in (x.working for x in self.question.premises if x.working):
+            if claim in working.equations:
+                return replace(working, result=claim, name=())
         deriver = self._with_needed_premises(claim) if is_proved else self.deriver
         # The long search comes last, since it is slow to give up.
         quick: list[_Way] = (
@@ -338,6 +387,10 @@ def _as_normal_equations(deriver: Deriver, left: Expr, right: Expr) -> Derivatio
     is_asked = fingerprint(normal) in (fingerprint(gap), fingerprint(-gap))
     found = deriver.normal_equation(fact) if is_asked else None
     return found and replace(found, name=())
+
+
+def _gives_value(premise: Relation) -> bool:
+    return writes_out_data(premise) or (premise.left == s.N and isinstance(premise.right, tree.Num))
 
 
 def _length(answer: Expr) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
 
-from derive.questions.worded_statements import declared
+from derive.questions.worded_statements import declared, unbiased
 from derive.rules.conditioning import given
 from derive.syntax.fixed_predictors import with_fixed_predictors
 from derive.syntax.lexing import tokenize
@@ -82,6 +82,8 @@ def items(option: str, source: str, own_words: Collection[str] = ()) -> list[Ite
     place = f"{option} '{shown}'"
     if len(source) > _LONGEST:
         raise InputError(f"In {place}: it is longer than the limit of {_LONGEST:,} characters.")
+    if option == "--assume" and (means := unbiased(source)):
+        return [replace(x, place=place) for text in means for x in items(option, text, own_words)]
     if option == "--assume" and (meanings := declared(source)):
         meant = partial(replace, place=place, in_part_of=place * ("diagonal" in source))
         return [meant(x, kind=kind) for text, kind in meanings for x in items(option, text, own_words)]

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from derive.model import standard_spellings as standard
 from derive.model import symbols as s
 from derive.model.model import Model, Parameter
+from derive.model.named_regressors import named_regressors
 from derive.questions.letters_in_use import Usage
-from derive.questions.typed_question import Parts, defined_by
+from derive.questions.stated_fit import LATIN, parameter_and_regressor
 from derive.questions.typed_symbols import ERROR_LETTERS, stem, ungrouped
+from derive.rules.fingerprints import fingerprint
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 
-_LATIN = {"alpha": "a", "beta": "b"}
 _NEVER_ERRORS = ("alpha", "beta", "x", "X", "y", "Y")
 
 
@@ -42,22 +43,6 @@ def _error_among(terms: tuple[Expr, ...]) -> Sym | None:
     return last if varies and is_regression and not any(x.accent for x in letters) else None
 
 
-def implied_model(parts: Parts) -> str:
-    """What is fitted, where the true model has one parameter with no number, and that is estimated."""
-    for item in (x for x in parts.premises if x.sides[0] in (Sym("y", "i"), Sym("Y", "i"))):
-        match tree.terms_of(item.sides[-1]):
-            case (Sym(_, "") as mean, Sym()) if s.fitted(mean) in parts.nodes():
-                found = mean, "y ~ 1"
-            case (tree.Mul((Sym(_, "") as slope, Sym("x" | "X", "i"))), Sym()) if (
-                s.fitted(slope) in parts.nodes()
-            ):
-                found = slope, "y ~ 0 + x"
-            case _:
-                continue
-        return "" if s.fitted(found[0]) in map(defined_by, parts.lets) else found[1]
-    return ""
-
-
 def error_letter(usage: Usage) -> str:
     """The last term of the true model. A premise gives moments to errors and never to residuals."""
     last = (
@@ -84,8 +69,8 @@ def parameter_names(usage: Usage, model: Model) -> dict[Sym, Sym]:
         if len(typed.name) == 1:
             # The estimator of b is B̂ where capitals are random.
             names[s.fitted(typed.but(name=typed.name.upper()))] = estimate
-        if typed.name in _LATIN and (any(_true_models(usage)) or model.p == 1) and not usage.is_in_matrices:
-            names[typed.but(name=_LATIN[typed.name])] = estimate
+        if typed.name in LATIN and (any(_true_models(usage)) or model.p == 1) and not usage.is_in_matrices:
+            names[typed.but(name=LATIN[typed.name])] = estimate
     return names
 
 
@@ -108,11 +93,11 @@ def _after_design(mean: Expr) -> Sym | None:
 def _named_in(terms: tuple[Expr, ...], model: Model) -> dict[Sym, Parameter]:
     """Empty unless the true model names every parameter of the fitted one, and some differently."""
     found: dict[Sym, Parameter] = {}
-    for factors in map(tree.factors_of, terms):
-        name, *rest = factors
-        if isinstance(name, Sym) and not stem(name).indices:
-            regressor = _resolved(tree.multiply(rest), model)
-            found |= {stem(name): x for x in model.parameters if x.regressor == regressor}
+    for name, typed in filter(None, map(parameter_and_regressor, terms)):
+        regressor = fingerprint(_resolved(typed, model))
+        for parameter in model.parameters:
+            if fingerprint(tree.substitute(parameter.regressor, named_regressors(model))) == regressor:
+                found[name] = parameter
     is_whole = len(found) == model.p == len({x.symbol for x in found.values()})
     return found if is_whole and any(name != x.symbol for name, x in found.items()) else {}
 
@@ -121,7 +106,7 @@ def _resolved(regressor: Expr, model: Model) -> Expr:
     if not isinstance(regressor, Sym):
         return regressor.map(lambda child: _resolved(child, model))
     symbol = standard.with_indices(regressor)
-    named = (x.symbol for x in model.variables if x.name == symbol.name + symbol.label)
+    named = (x.symbol for x in model.variables if x.name.lower() == symbol.name.lower() + symbol.label)
     return next(named, None) or standard.in_regression(model, symbol, "i") or regressor
 
 

@@ -24,7 +24,9 @@ _DATA = tuple("xXyYzZ")
 
 def with_one_notation(parts: Parts) -> Parts:
     nodes, symbols = list(parts.nodes()), [stem(x) for x in parts.nodes() if isinstance(x, Sym)]
-    if any(is_transpose(x) or getattr(x, "shape", SCALAR) != SCALAR for x in nodes):
+    if any(
+        is_transpose(x) or isinstance(x, tree.Grid) or getattr(x, "shape", SCALAR) != SCALAR for x in nodes
+    ):
         return parts
     parts = parts.mapped(_with_estimated_moments)
     if _has_sample_moments(parts):

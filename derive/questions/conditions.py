@@ -37,8 +37,7 @@ def with_conditions(parts: Parts) -> Parts:
     """With each condition put back, or else as it is, if the conditions are on fixed predictors."""
     if not any(x.conditioned for x in parts.everything):
         return parts
-    groups = parts.subjects, parts.lets, parts.premises, parts.quotable, parts.criteria
-    found = Parts(parts.typed, *([replace(x, sides=x.conditioned or x.sides) for x in y] for y in groups))
+    found = parts.each(lambda x: replace(x, sides=x.conditioned or x.sides))
     if _is_of_single_variables(found) and conditions_of(found.nodes()) is not None:
         return _completed(found)
     described = symbols_in(*(x.sides[0] for x in parts.premises if is_moment(x.sides[0])))

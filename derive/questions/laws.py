@@ -28,8 +28,8 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
     match premise.relations, premise.sides:
         case ("~",), (subject, Call("normal", (mean, spread)) | tree.Listing((mean, spread))):
             _require_a_variance(premise, spread)
-            moments = _of_entries(subject, mean, spread, parts)
-            for sides in moments or [(tree.Expectation(subject), mean), (tree.Variance(subject), spread)]:
+            wholes = [(tree.Expectation(subject), mean), (tree.Variance(subject), spread)]
+            for sides in (x for whole in wholes for x in _of_entries(*whole, parts) or [whole]):
                 yield replace(premise, sides=sides, relations=("=",), says_independent=False)
             if premise.says_independent:
                 yield Item(premise.place, (subject,), says_independent=True)
@@ -45,8 +45,11 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
                 premise = replace(
                     premise, sides=tuple(map(tree.Expectation, premise.sides)), in_part_of=premise.place
                 )
-        case ("=",), (tree.Variance(), spread):
-            _require_a_variance(premise, spread)
+        case ("=",), (tree.Variance() | tree.Expectation() as moment, value):
+            _require_a_variance(premise, value) if isinstance(moment, tree.Variance) else None
+            if of_entries := _of_entries(moment, value, parts):
+                yield from (replace(premise, sides=sides) for sides in of_entries)
+                return
     if "~" in premise.relations:
         raise premise.error("write a distribution as N(mean, variance), or give E and Var.")
     yield premise
@@ -56,22 +59,25 @@ def _squared(value: Expr) -> Expr:
     return exactly(value.value**2) if isinstance(value, tree.Num) else value**2
 
 
-def _of_entries(vector: Expr, mean: Expr, spread: Expr, parts: Parts) -> list[tuple[Expr, Expr]]:
-    """The moments of X₁, X₂, ..., where μ and Σ are written out and the question names only such entries."""
-    if not (isinstance(vector, Sym) and isinstance(mean, tree.Grid) and isinstance(spread, tree.Grid)):
+def _of_entries(moment: Expr, value: Expr, parts: Parts) -> list[tuple[Expr, Expr]]:
+    """The moments of X₁, X₂, ..., where X's are written out and the question names only such entries."""
+    (vector,), asked = moment.children, [*parts.subjects, *parts.lets, *parts.criteria]
+    nodes = {x for item in asked for x in item.nodes()}
+    if not (isinstance(vector, Sym) and isinstance(value, tree.Grid)) or vector in nodes:
         return []
-    count, nodes = len(mean.children), list(parts.nodes())
-    entries = [vector.but(label=str(at + 1), shape=tree.SCALAR) for at in range(count)]
-    names_only_entries = not set(entries).isdisjoint(nodes) and nodes.count(vector) == 1
-    if not names_only_entries or list(map(len, spread.rows)) != [count] * count:
+    count = len(value.children if isinstance(moment, tree.Expectation) else value.rows)
+    numbered = [vector.but(label=str(at), shape=tree.SCALAR) for at in range(count + 1)]
+    # A regression's estimates start from 0, unless the last one shows that they do not.
+    starts_at_zero = numbered[0] in nodes or (vector.name in ("b", "beta") and numbered[-1] not in nodes)
+    if nodes.isdisjoint(entries := numbered[:-1] if starts_at_zero else numbered[1:]):
         return []
-    found: list[tuple[Expr, Expr]] = [*zip(map(tree.Expectation, entries), mean.children, strict=True)]
-    for one, other in combinations_with_replacement(range(count), 2):
-        moment = (
-            tree.Variance(entries[one]) if one == other else tree.Covariance(entries[one], entries[other])
-        )
-        found.append((moment, spread.rows[one][other]))
-    return found
+    if isinstance(moment, tree.Expectation):
+        return [*zip(map(tree.Expectation, entries), value.children, strict=True)]
+    pairs = combinations_with_replacement(range(count), 2) if len(value.children) == count**2 else ()
+    return [
+        (tree.Variance(entries[x]) if x == y else tree.Covariance(entries[x], entries[y]), value.rows[x][y])
+        for x, y in pairs
+    ]
 
 
 def _require_a_variance(premise: Item, spread: Expr) -> None:

@@ -17,6 +17,7 @@ from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.questions.book_names import error_letter, other_errors, parameter_names
 from derive.questions.implied_design import names_of_terms
+from derive.questions.last_cases import LastCases
 from derive.questions.letters_in_use import Usage
 from derive.questions.typed_question import defined_by
 from derive.questions.typed_symbols import CURVES, is_transpose, is_word, stem, symbols_in
@@ -52,11 +53,12 @@ class Letters:
         """The parameters and estimates that go by another book's names, by those names."""
         self.error_letter = error_letter(usage)
         self.terms = names_of_terms(design, usage.parts.everything) if design else {}
-        cases = [int(x.label) for x in usage.stems if x.label.isdigit() and x.name in ("x", "X", "y", "Y")]
-        self._columns = {"x", "X", "y", "Y", "e", "epsilon", *(x.name for x in usage.stems if x.indices)}
-        has_last = not design and any(x.label == "n" and x.name in self._columns for x in usage.stems)
-        self.last_case = str(max(model.p + 1, *cases, 2) + 1) if has_last else ""
-        """The number that stands for n in y_n. No rule depends on the order of the cases."""
+        self.last_cases = LastCases(usage)
+
+    @property
+    def has_trend(self) -> bool:
+        """Whether i is used as a number."""
+        return s.CASE_NUMBER.at() in map(Sym.at, self.spellings)
 
     @property
     def course(self) -> Model | Design:
@@ -115,8 +117,7 @@ class Letters:
     def meaning(self, typed: Sym, bound: tuple[str, ...]) -> Expr:
         """`bound` has the indices of the sums that it stands in."""
         symbol = standard.with_indices(typed, bound)
-        if symbol.label == "n" and self.last_case and symbol.name in self._columns:
-            symbol = symbol.but(label="", indices=(self.last_case,))
+        symbol = symbol if self.design else self.last_cases.numbered(symbol)
         found = self._own(symbol, bound) or self._usual(symbol, bound) or self._new(symbol, bound)
         if isinstance(found, Sym):
             self.spellings.setdefault(found, symbol)
@@ -310,6 +311,7 @@ class Letters:
         is_estimate |= self.usage.is_unexplained_estimate(symbol)
         is_generic = (is_random and symbol.name not in ("b", "beta", "sigma")) or stem(symbol) in self.vectors
         is_generic |= bool(symbol.indices) and symbol.name in "xXzZ" and self.usage.parts.typed.is_claim
+        is_generic |= any(symbol in x.variables for x in self.usage.nodes if isinstance(x, tree.Derivative))
         is_explained = is_generic or stem(symbol) in self.usage.with_moments
         is_value = bool(symbol.of) and (symbol.name in CURVES or self.usage.is_declared(symbol))
         if not is_value and (is_named or symbol.of or (is_estimate and not is_explained)):

@@ -69,6 +69,8 @@ class Usage(MatrixLetters):
         sums, found = list(self._operands), set()
         for expr in sums:
             sums += [bodies.pop(x) for x in map(stem, symbols_in(expr)) if x in bodies]
+            # A response with a subscript that is no case is still no constant.
+            found |= {x for x in map(stem, symbols_in(expr)) if x.name in ("y", "Y", "epsilon") and x.label}
             for term in tree.terms_of(ungrouped(expr)):
                 letters = [
                     x for x in map(stem, symbols_in(term)) if is_of_sample(x) or not is_constant_letter(x)
@@ -124,6 +126,8 @@ class Usage(MatrixLetters):
 
     def _is_other_matrix(self, own: Sym) -> bool:
         """β₁ is a block in X₁β₁, X is a random vector in Var(X), and b is a constant in Var(Ay + b)."""
+        if own == Sym("u") and self._is_fixed_u:
+            return True
         if own in map(Sym, ("epsilon", "u")) and own in self.with_moments:
             # Beside a matrix that is written out, and with no response, it has that matrix's size.
             has_grid = any(isinstance(x, tree.Grid) for x in self.nodes)
@@ -141,6 +145,15 @@ class Usage(MatrixLetters):
             is_inverted = any(own in map(stem, symbols_in(x.base)) for x in powers)
             return is_inverted or own in self._acting
         return own in (Sym("X"), Sym("Y")) and self._has_random_x and (own.name == "X" or not self._has_fit)
+
+    @cached_property
+    def _is_fixed_u(self) -> bool:
+        """Whether u is said to be constant, or weights the responses or coefficients and is never added."""
+        u, weighted = Sym("u"), [*map(Sym, ("y", "Y", "b", "beta")), Sym("beta", accent="hat")]
+        rows = (y for x, y in self._neighbours if is_transpose(x) and u in map(stem, symbols_in(x)))
+        is_added = any(u in map(stem, _lone_terms(x)) for x in self.nodes if isinstance(x, tree.Add))
+        is_weight = any(isinstance(x, Sym) and stem(x) in weighted for x in rows) and bool(self._operands)
+        return self.is_declared(u, "constant") or (is_weight and not is_added and u not in self.with_moments)
 
     @cached_property
     def _has_fit(self) -> bool:

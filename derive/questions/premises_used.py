@@ -46,7 +46,8 @@ def _side_conditions(design: Design) -> Iterator[Relation]:
 
 def _is_used(question: Question, stated: Stated, facts: list[Known], prover: Prover) -> bool:
     """Whether a step quotes it, or quotes something that cannot be proved without it."""
-    if stated.statement.operator == "!=" or any(fact.stated == stated.statement for fact in facts):
+    meant = stated.working.equations if stated.working else [stated.statement]
+    if stated.statement.operator == "!=" or any(fact.stated in meant for fact in facts):
         return True
     if stated.is_own and stated.statement.left in (s.Y, s.RESPONSES) and _has_renamed(question):
         return True

@@ -32,7 +32,7 @@ def own_notation(
 
     def spell(symbol: Sym) -> Sym:
         if symbol.family == s.CASE_NUMBER.family:
-            return Sym(symbol.indices[0])
+            return Sym(letters.last_cases.labels.get(symbol.indices[0], symbol.indices[0]))
         if symbol.label == "(i)" and symbol in letters.own.values() and symbol.name not in "yY":
             # It was typed with no other index.
             return symbol.but(indices=(), mark=symbol.mark.removesuffix(OWN))
@@ -58,6 +58,22 @@ def own_notation(
     return replace(KUTNER if has_braces else HAT, transpose=transpose, spell=spell)
 
 
+def with_dates(notation: Notation, letters: Letters) -> Notation:
+    """Cases that were numbered by t are printed so, and s is then another date."""
+    if letters.usage.parts.case_letter != "t":
+        return notation
+
+    def index(own: str) -> str:
+        return {"i": "t", "j": "s"}.get(own, own)
+
+    def spell(symbol: Sym) -> Sym:
+        found = notation.spell(symbol)
+        is_number = symbol.family == s.CASE_NUMBER.family
+        return Sym(index(found.name)) if is_number else found.at(*map(index, found.indices))
+
+    return replace(notation, spell=spell, index=index)
+
+
 class _Speller:
     def __init__(self, letters: Letters) -> None:
         self._typed = {engine.at(): user for engine, user in reversed(letters.spellings.items())}
@@ -77,7 +93,7 @@ class _Speller:
             self._letters.setdefault(("e", True), Sym(error, accent="hat"))
         new = (user.label or user.mark for engine, user in self._typed.items() if engine.label == "h")
         self._new_case = next(new, "h")
-        self._last_case = letters.last_case
+        self._last_cases = letters.last_cases.labels
         # A name that was typed comes before one that only goes with it.
         unused = {engine: user for user, engine in reversed(letters.renamed.items())}
         self._renamed = {
@@ -106,7 +122,7 @@ class _Speller:
         if found.label == "h":
             is_starred = self._new_case == "*"
             found = found.but(label="", mark="*") if is_starred else found.but(label=self._new_case)
-        return found.at(*("n" if x == self._last_case else x for x in found.indices))
+        return found.at(*(self._last_cases.get(x, x) for x in found.indices))
 
     def _lettered(self, symbol: Sym) -> Sym:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())

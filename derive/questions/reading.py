@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import reduce
 from itertools import combinations, pairwise, permutations
 
 from derive.model import symbols as s
@@ -12,12 +13,12 @@ from derive.model.design import scope_of_design
 from derive.model.experiment import has_only_factors
 from derive.model.meanings import cross_sum, scope_of, slope_labels
 from derive.model.model import Model
+from derive.model.named_regressors import named_regressors, with_regressors_named
 from derive.model.problem import Problem
 from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
 from derive.questions.as_typed import Item
-from derive.questions.book_names import implied_model
 from derive.questions.column_vectors import with_columns_stacked
 from derive.questions.each_predictor import TWO_PREDICTORS, has_free_predictor, with_each_predictor
 from derive.questions.implied_design import implied_design
@@ -26,10 +27,14 @@ from derive.questions.letters_in_use import Usage
 from derive.questions.question import Question
 from derive.questions.resolving import resolved_sides
 from derive.questions.second_fit import with_second_fit
+from derive.questions.stated_fit import with_stated_fit
 from derive.questions.stated_premises import with_premises
 from derive.questions.typed_question import Parts, Typed, defined_by, parts_of
-from derive.questions.typed_symbols import has_conditions, stem, symbols_in, ungrouped
+from derive.questions.typed_symbols import has_conditions, is_moment, stem, symbols_in, ungrouped
+from derive.questions.unbiased_premises import is_of_estimator, with_unbiasedness
 from derive.questions.unstated import completed
+from derive.questions.written_model import WRITTEN_OUT, with_written_model
+from derive.rules.fingerprints import fingerprint
 from derive.rules.inequalities import divisors_of_two_slopes
 from derive.rules.lemmas.of_columns import telescoping_sums
 from derive.scope.facts import Definite, Equation, Listed, Meaning, NonNegative, Random
@@ -52,10 +57,12 @@ def read(typed: Typed, problem: Problem) -> Question:
 
 
 def from_parts(as_typed: Parts, problem: Problem) -> Question:
-    parts = completed(as_typed)
+    written, of_matrices = with_written_model(as_typed)
+    parts = completed(written if of_matrices and not problem.has_numbers else as_typed)
     is_of_each = has_free_predictor(parts)
     if not parts.typed.has_model and not problem.has_numbers:
-        problem = replace(problem, text=implied_model(parts) or TWO_PREDICTORS * is_of_each or problem.text)
+        parts, stated = with_stated_fit(parts)
+        problem = replace(problem, text=of_matrices or stated or TWO_PREDICTORS * is_of_each or problem.text)
     if not has_only_factors(problem):
         parts = with_each_predictor(parts, problem.model) if is_of_each else parts
         parts = with_second_fit(parts, problem.model)
@@ -72,7 +79,9 @@ def from_parts(as_typed: Parts, problem: Problem) -> Question:
 def _is_usual(question: Question, item: Item, definition: Definition) -> bool:
     """Whether a definition gives a standard symbol its usual meaning, and so only restates it."""
     usual = question.letters.usually(defined_by(item))
-    if usual is None or not definition.symbol.mark.endswith(OWN) or shape(usual) != shape(definition.body):
+    if usual is None or item.place == WRITTEN_OUT:
+        return False
+    if not definition.symbol.mark.endswith(OWN) or shape(usual) != shape(definition.body):
         return False
     return bool(Prover().prove(question.scope, usual, definition.body))
 
@@ -81,6 +90,8 @@ def _fitting(problem: Problem, parts: Parts, restated: frozenset[Sym]) -> Questi
     """The first reading in which the sizes of the matrices fit."""
     design = implied_design(problem, parts.everything)
     model = (replace(problem, text="y ~ x", table=None, given=None) if design else problem).model
+    if not design and _needs_columns(Usage(parts, model)):
+        model = with_regressors_named(model)
     scope = scope_of_design(design) if design else _with_statistics(scope_of(model), model)
     errors = []
     for usage, vectors in _possible_vectors(parts, model):
@@ -91,6 +102,12 @@ def _fitting(problem: Problem, parts: Parts, restated: frozenset[Sym]) -> Questi
         except Nonconforming as error:
             errors.append(error)
     raise InputError(f"The sizes of the question's matrices do not fit: {errors[0]}.")
+
+
+def _needs_columns(usage: Usage) -> bool:
+    """Whether it is about single estimates, or moments, which a course gives for columns with means."""
+    estimates = (x for x in usage.stems if x.name == "b" or (x.accent == "hat" and x.name not in "yYeu"))
+    return not usage.is_in_matrices and (any(estimates) or any(map(is_moment, usage.nodes)))
 
 
 def _possible_vectors(parts: Parts, model: Model) -> Iterator[tuple[Usage, frozenset[Sym]]]:
@@ -138,7 +155,8 @@ class _Reading:
         rows = (x.operand for x in nodes if isinstance(x, tree.Transpose))
         for row in (x for x in rows if isinstance(x, Sym) and x.shape == SCALAR and letters.is_new(x)):
             raise Nonconforming(f"{plain(row)} is transposed, and would have to be a number")
-        self._sides = dict(zip(parts.everything, sized, strict=True))
+        named = ([_in_columns(letters.model, side) for side in sides] for sides in sized)
+        self._sides = dict(zip(parts.everything, named, strict=True))
         letters.take_sizes(symbols_in(*(side for sides in sized for side in sides)))
 
     def _with_plain_name(self, item: Item) -> Item:
@@ -152,15 +170,18 @@ class _Reading:
         own = [x for x, item in zip(lets, parts.lets, strict=True) if stem(defined_by(item)) not in restated]
         own += [criterion] if criterion else []
         unknowns = tuple(letters.own[x] for x in letters.usage.unknowns)
-        restricting = [x for x in parts.premises if _restricts(x, sides[x], unknowns)]
-        stated = [(x, sides[x]) for x in parts.premises if x not in restricting and x.kind != "stationary"]
-        scope, premises = with_premises(
-            self._scope_with(own), letters.course, stated, has_conditions(parts.nodes())
-        )
+        scope = self._scope_with(own)
+        unbiased = [
+            x for x in parts.premises if x.relations == ("=",) and is_of_estimator(scope, sides[x][0])
+        ]
+        others = [x for x in parts.premises if x not in unbiased and x.kind != "stationary"]
+        restricting = [x for x in others if _restricts(x, sides[x], unknowns)]
+        stated = [(x, sides[x]) for x in others if x not in restricting]
+        scope, premises = with_premises(scope, letters.course, stated, has_conditions(parts.nodes()))
         for item in (x for x in parts.premises if x.kind == "random" and s.DESIGN in sides[x]):
             raise item.error("derive takes the predictors as fixed, so ask for the moments given X.")
         scope = scope.adding(*_listed(scope, [x for group in sides.values() for x in group]))
-        return Question(
+        question = Question(
             parts.typed,
             problem,
             letters.course,
@@ -174,6 +195,9 @@ class _Reading:
             tuple(x for item in restricting for x in _links(item, sides[item])),
             letters,
             tuple(tuple(sides[x]) for x in parts.premises if x.kind == "stationary"),
+        )
+        return reduce(
+            with_unbiasedness, (x for item in unbiased for x in _links(item, sides[item])), question
         )
 
     def _criterion(self) -> Definition | None:
@@ -207,11 +231,7 @@ class _Reading:
         definite = {self._sides[x][0]: x.kind for x in self._parts.premises if x.kind.endswith("definite")}
         scope = letters.scope.adding(
             *(Random(x, source="instructor") for x in sorted(letters.random, key=repr)),
-            *(
-                Equation(x)
-                for x in telescoping_sums()
-                if s.CASE_NUMBER.at() in map(Sym.at, letters.spellings)
-            ),
+            *map(Equation, (*telescoping_sums(), *letters.last_cases.places()) if letters.has_trend else ()),
             *(NonNegative(x) for x in divisors if needs_signs),
             *(Definite(x, "semi" not in kind) for x, kind in definite.items() if isinstance(x, Sym)),
             *(Meaning(x, form="sums") for x in letters.scope.solutions.values() if self._moves_a_case),
@@ -228,6 +248,16 @@ class _Reading:
             name = plain(symbol.but(mark=symbol.mark.removesuffix(OWN)))
             raise InputError(f"--let defines {name} in terms of itself.")
         return scope
+
+
+def _in_columns(model: Model, expr: Expr) -> Expr:
+    """With its letter for each regressor that was given one, and for each term of the mean that has it."""
+    formulas = named_regressors(model)
+    slopes = [(x.symbol, x.regressor) for x in model.slopes if x.regressor in formulas]
+    terms = {fingerprint(tree.substitute(b * x, formulas)): b * x for b, x in slopes}
+    if terms and isinstance(expr, tree.Add):
+        expr = expr.map(lambda term: terms.get(fingerprint(term), term))
+    return tree.substitute(expr, {formula: x for x, formula in formulas.items()})
 
 
 def _listed(scope: Scope, sides: list[Expr]) -> Iterator[Listed]:

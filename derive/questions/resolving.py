@@ -81,7 +81,8 @@ class _Resolver:
     def _symbol(self, typed: Sym) -> Expr:
         letters = self.letters
         limits = (x.limit for x in letters.usage.nodes if isinstance(x, tree.Sum))
-        if typed in _OTHER_COUNTS and not letters.design and set(limits) - {UNSTATED} == {typed}:
+        counts = set(limits) - {UNSTATED} or set(map(Sym, letters.last_cases.letters))
+        if typed in _OTHER_COUNTS and not letters.design and counts == {typed}:
             letters.spellings.setdefault(s.N, typed)
             return s.N
         if typed.name == "I" and typed.label in tuple("kKmqrT") and letters.usage.is_in_matrices:

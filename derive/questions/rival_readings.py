@@ -199,6 +199,7 @@ def _of_estimates(question: Question, claim: Relation) -> Iterator[Rival]:
     if not isinstance(model, Model) or not model.is_linear:
         return
     typed = {x.family for x in letters.spellings}
+    has_truth = any(x.is_own and s.ERRORS in x.statement.walk() for x in question.premises)
     new = {x.name for x in _open_letters(question, claim) if x == Sym(x.name)}
     if model.is_simple and s.Y.family in question.scope.reach(claim) and (own := sorted(new & {"a", "b"})):
         for estimates in ({"a": "b0", "b": "b1"}, {"a": "b1", "b": "b0"}):
@@ -211,6 +212,10 @@ def _of_estimates(question: Question, claim: Relation) -> Iterator[Rival]:
     has_moment = any(isinstance(x, tree.MOMENTS) for x in claim.walk())
     if betas and not has_moment and typed.isdisjoint([*model.estimates, s.ERROR.family]):
         yield Rival("each β is its estimate", tuple(f"{typed_back(x)} = {typed_back(y)}" for x, y in betas))
+    if Sym("u") in letters.usage.stems and s.ERRORS in typed:
+        yield Rival(
+            "u is a fixed vector, not the errors", premises=("u is constant",), is_likely=not has_truth
+        )
     if any(x.name == "e" and not x.accent for x in letters.usage.stems) and letters.error_letter != "e":
         is_whole = s.RESIDUALS in typed
         truth = "y = X*beta + e" if is_whole else f"y_i = {typed_back(model.mean)} + e_i"

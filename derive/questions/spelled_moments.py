@@ -26,7 +26,7 @@ def with_moments_spelled(parts: Parts) -> Parts:
     parts = parts.mapped(lambda side: _with_products_inside(tree.substitute(side, names)))
     estimands = _estimands(parts)
     subjects = [x.mapped(lambda side: tree.substitute(side, estimands)) for x in parts.subjects]
-    return replace(parts, subjects=list(map(_as_unbiased, subjects)))
+    return replace(parts, subjects=subjects).each(_as_unbiased)
 
 
 def lettered_moments(parts: Parts) -> dict[Expr, Expr]:

@@ -10,6 +10,7 @@ from derive.model.design import LETTERS, Design
 from derive.model.model import Model
 from derive.questions.as_typed import Item
 from derive.questions.typed_symbols import has_conditions, symbols_in, ungrouped
+from derive.rules.derivation import Derivation
 from derive.rules.summands import simplified
 from derive.scope.facts import (
     Moment,
@@ -39,6 +40,8 @@ class Stated:
     statement: Relation
     premises: tuple[Premise, ...]
     is_own: bool = False
+    working: Derivation | None = None
+    """How its equations follow from it, where it is not one itself."""
 
 
 def with_premises(

@@ -6,6 +6,7 @@ from derive.model.standard_spellings import summary
 from derive.questions.as_typed import Item
 from derive.questions.typed_question import Parts, defined_by
 from derive.questions.typed_symbols import is_statistic, symbols_in
+from derive.questions.written_model import WRITTEN_OUT
 from numeric.expression import tree
 from numeric.expression.tree import Sym
 
@@ -19,7 +20,8 @@ def with_values_stated(parts: Parts) -> Parts:
     is_of_fit = any(_is_of_cases(x) or x in (Sym("b"), Sym("H")) for x in asked if x not in own)
     if not is_of_fit:
         return parts
-    is_by_case = any(_is_of_cases(x) and (x.label or x.accent != "hat") for x in asked)
+    is_written_out = any(x.sides[0] == Sym("n") and x.place == WRITTEN_OUT for x in parts.premises)
+    is_by_case = not is_written_out and any(_is_of_cases(x) and (x.label or x.accent != "hat") for x in asked)
     listed = {
         x: found
         for x in (*parts.lets, *parts.premises)

@@ -62,6 +62,8 @@ class Parts:
     quotable: list[Item]
     criteria: list[Item]
     """At most one."""
+    case_letter: str = "i"
+    """The index of a case as it was typed. In the items it is i."""
 
     @property
     def everything(self) -> list[Item]:
@@ -74,8 +76,12 @@ class Parts:
 
     def mapped(self, change: Callable[[Expr], Expr]) -> Parts:
         """With every side of every item changed."""
+        return self.each(lambda item: item.mapped(change))
+
+    def each(self, change: Callable[[Item], Item]) -> Parts:
         groups = self.subjects, self.lets, self.premises, self.quotable, self.criteria
-        return Parts(self.typed, *([x.mapped(change) for x in group] for group in groups))
+        subjects, lets, premises, quotable, criteria = (list(map(change, group)) for group in groups)
+        return Parts(self.typed, subjects, lets, premises, quotable, criteria, self.case_letter)
 
     def nodes(self) -> Iterator[Expr]:
         return (node for item in self.everything for node in item.nodes())

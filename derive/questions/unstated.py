@@ -197,7 +197,7 @@ def with_index_i(parts: Parts, is_any_case: bool = False) -> Parts:
     labels = summed | {x.label for x in parts.nodes() if isinstance(x, Sym)}
     is_any_case |= "n" in summed or any(defined_by(x).label == "n" for x in parts.lets)
     letter = "" if "i" in labels else "t" if "t" in labels else "n" * is_any_case
-    return parts.mapped(partial(_as_i, letter)) if letter else parts
+    return replace(parts.mapped(partial(_as_i, letter)), case_letter=letter) if letter else parts
 
 
 def _as_i(letter: str, expr: Expr) -> Expr:

@@ -39,7 +39,7 @@ def numbers_of(
             Setting(scope, {}, lambda _: (), GENERATED, Routes({}, scope.definitions)) if chosen else None
         ), chosen
     table = problem.table
-    if question.letters.last_case:
+    if question.letters.last_cases.count:
         raise InputError("With numbers, write the last case by its number, as in y_20.")
     names = (
         {x: table.find(x.name + x.label) for x in question.letters.new if len(x.indices) == 1}

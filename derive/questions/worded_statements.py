@@ -50,14 +50,21 @@ def declared(text: str) -> list[tuple[str, str]]:
 
 def claimed(text: str, vector: str) -> list[str]:
     """The relations of a claim in words. `vector` is a letter that the question does not use."""
-    if found := _UNBIASED.fullmatch(text.strip()):
-        subjects, targets = _listed(found["subjects"]), _listed(found["targets"] or "")
-        if len(subjects) == len(targets):
-            return [f"E({x}) = {target}" for x, target in zip(subjects, targets, strict=True)]
-        return [f"E({x}) = {targets[0]}" if targets else f"Bias({x}) = 0" for x in subjects]
+    if means := unbiased(text):
+        return means
     if (found := _PAIRED.fullmatch(text.strip())) and len(pair := _listed(found["subjects"])) == 2:
         return [("Cov({}, {}) = 0" if found["word"] == "uncorrelated" else "({})' ({}) = 0").format(*pair)]
     return [_filled(meaning, x, vector) for x, meaning in _meanings(_unordered(text), _CLAIMS)]
+
+
+def unbiased(text: str) -> list[str]:
+    """The means that such a sentence gives, if it is one."""
+    if not (found := _UNBIASED.fullmatch(text.strip())):
+        return []
+    subjects, targets = _listed(found["subjects"]), _listed(found["targets"] or "")
+    if len(subjects) == len(targets):
+        return [f"E({x}) = {target}" for x, target in zip(subjects, targets, strict=True)]
+    return [f"E({x}) = {targets[0]}" if targets else f"Bias({x}) = 0" for x in subjects]
 
 
 def _unordered(text: str) -> str:

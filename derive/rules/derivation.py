@@ -57,6 +57,11 @@ class Derivation:
         steps = (step for part in self.in_order() for stage in part.stages for step in stage.inferences)
         return sum(size(step.statement.right) + 4 for step in steps)
 
+    def then(self, further: Derivation) -> Derivation:
+        """Carried on from its right side, which is the left side of `further`."""
+        result = Relation(self.equations[0].left, "=", further.equations[0].right)
+        return Derivation(result, self.stages + further.stages, (), self.rests_on + further.rests_on)
+
     def in_order(self) -> list[Derivation]:
         """Each derivation once, after those that it rests on."""
 

@@ -45,7 +45,7 @@ def _length(expr: Expr) -> float:
 
 @lru_cache(maxsize=2_000)
 def polished(expr: Expr) -> Expr:
-    expr = simplified(expr)
+    expr = _as_one_root(simplified(expr))
     term = summand(expr)
     if len(term.word) == 1 and isinstance(grid := term.word[0], tree.Grid) and term.powers:
         factor = term._replace(word=())
@@ -58,6 +58,17 @@ def polished(expr: Expr) -> Expr:
     best = min(dict.fromkeys([expr, *forms(expr)]), key=_length)
     # A long answer is not regrouped for a small gain, since its terms then lose their meanings.
     return _with_positive_divisor(expr if _LONG < size(best) > 0.8 * size(expr) else best)
+
+
+def _as_one_root(expr: Expr) -> Expr:
+    """1/√(7/6) is √(6/7)."""
+    match expr:
+        case tree.Neg(operand):
+            return tree.Neg(_as_one_root(operand))
+        case tree.Div(tree.Num() as top, tree.Call("sqrt", (square,))) if not symbol_count(square):
+            is_fraction = isinstance(square, tree.Div) or getattr(square, "value", 1) % 1
+            return tree.call("sqrt", simplified(top**2 / square)) if is_fraction else expr
+    return expr
 
 
 def _with_positive_divisor(expr: Expr) -> Expr:

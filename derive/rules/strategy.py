@@ -94,6 +94,8 @@ class Strategy:
                 # The fit follows a case that moves, so its results still hold.
                 variables = () if node.variables[0].indices else node.variables
                 return replace(node, body=quoted(node.body, variables))
+            if isinstance(node, tree.Diagonal):
+                return replace(node, entry=quoted(node.entry, moving))
             if isinstance(node, tree.Sum | tree.SumExcept):
                 # With n = 3 a sum still runs to n.
                 return replace(node, body=quoted(node.body, moving))

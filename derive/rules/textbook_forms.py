@@ -56,7 +56,7 @@ class Judge:
     def with_data_put_in(self, line: Line) -> Line:
         """The answer, worked out for what the user says that the data are: x_i = i, or X′X = [...]."""
         knowledge = self._knowledge
-        given = {x for x in self._own if x in (s.X.family, s.Y.family)} | {s.CASE_NUMBER.family}
+        given = {x for x in self._own if x in (s.X.family, s.Y.family)}
         written_out = {
             x for x in knowledge.facts if (x.stated or x.is_own) and isinstance(x.right, tree.Grid)
         }
@@ -66,12 +66,18 @@ class Judge:
             rests_on_given = any(x & given and s.Y.family not in x - given for x in reaches)
             return rests_on_given or not written_out.isdisjoint(knowledge.facts_in(expr))
 
+        def has_trend(expr: Expr) -> bool:
+            """In a sum that may have a closed form."""
+            sums = (families(x) for x in expr.walk() if isinstance(x, tree.Sum))
+            return any(s.CASE_NUMBER.family in x and s.Y.family not in x for x in sums)
+
         def merit(further: Line) -> float | None:
             is_finished = not is_open(further.expr) and self._strategy.forced(further.expr) is None
-            return size(further.expr) + further.cost if is_finished else None
+            return size(further.expr) + further.cost + 20 * has_trend(further.expr) if is_finished else None
 
-        found = reach(self._strategy, line.expr, merit, 600) if is_open(line.expr) else []
-        return self._with_numbers_put_in(line.then(found[0].links, 0) if found else line)
+        is_wanted = is_open(line.expr) or has_trend(line.expr)
+        found = reach(self._strategy, line.expr, merit, 600, good=20) if is_wanted else []
+        return self._with_numbers_put_in(line.then(found[0].links, 0) if found and found[0].links else line)
 
     def _with_numbers_put_in(self, line: Line) -> Line:
         """As a number, if the premises give some that settle it."""
@@ -120,8 +126,10 @@ class Judge:
 
     def _faults(self, expr: Expr) -> float:
         symbols = [x for x in expr.walk() if isinstance(x, Sym)]
+        # The data are put in afterwards.
         faults = sum(
-            6 * (x.family in self._own and x.shape[1] == "1") + 0.5 * (x.accent == "bar") for x in symbols
+            6 * (x.family in self._own - {s.X.family} and x.shape[1] == "1") + 0.5 * (x.accent == "bar")
+            for x in symbols
         )
         faults += 6 * sum(isinstance(x, tree.Call) and x.children[0] in self._own for x in expr.walk())
         faults += 12 * (sum(isinstance(x, tree.Entry) for x in expr.walk()) + (expr == s.ESTIMATES))

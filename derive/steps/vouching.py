@@ -48,10 +48,11 @@ def quoted(step: Inference) -> list[Expr]:
 def write(page: Page, derivation: Derivation, boxed: Sequence[Relation] = ()) -> None:
     """Its own stages, which must have been vouched for. A stage that ends in one of `boxed` gets a box."""
     for stage in derivation.stages:
+        carries_on = stage is not derivation.stages[0] and not stage.lead
         if stage.lead:
             page.say("{}", stage.lead)
         for at, step in enumerate(stage.inferences):
-            may_continue = step.rule == "sign" or (at > 0 and step.rule != "solve")
+            may_continue = step.rule == "sign" or ((at > 0 or carries_on) and step.rule != "solve")
             continues = may_continue and page.ends_with(step.statement.left)
             page.rest_on(*quoted(step))
             page.line(step.statement, step.reason, "proved", continues=continues, rule=step.rule)

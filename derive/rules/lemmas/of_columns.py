@@ -1,6 +1,6 @@
 """Means and corrected sums, which any columns of numbers have."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations_with_replacement
 
 from derive.document import text
@@ -81,8 +81,11 @@ def telescoping_sums() -> list[Relation]:
     return [tree.equal(total(s.CASE_NUMBER**k - (s.CASE_NUMBER - 1) ** k), s.N**k) for k in (2, 3, 4)]
 
 
-def of_case_numbers() -> Iterator[Known]:
+def of_case_numbers(equations: Iterable[Relation]) -> Iterator[Known]:
+    """Some of the `equations` may say what i is at a case."""
     i, n = s.CASE_NUMBER, s.N
+    for place in (x for x in equations if isinstance(x.left, Sym) and x.left.family == i.family):
+        yield definition(place.left, place.right, text("{}", tree.equal(i, place.right)), is_eager=True)
     totals = (
         (i, n * (n + 1) / 2, "whole numbers"),
         (i**2, n * (n + 1) * (2 * n + 1) / 6, "squares"),

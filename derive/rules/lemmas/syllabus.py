@@ -48,7 +48,7 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
         facts += of_moments.stated_moments(scope)
     if isinstance(model, Design):
         return [*facts, *of_design(scope, model)]
-    facts += of_case_numbers() if s.CASE_NUMBER.family in reach else ()
+    facts += of_case_numbers(scope.equations) if s.CASE_NUMBER.family in reach else ()
     facts += of_columns(columns, _own_corrected_sums(scope, columns) | fit.corrected_sums(model))
     if not model.is_linear:
         return [
@@ -73,7 +73,11 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
     if in_matrices:
         facts += [*of_matrices.of_ones(), *of_matrices.bridges(model), *of_matrices.of_hat_matrix(model)]
         facts += of_matrices.of_predictor_vectors(scope, model)
-    if in_matrices and any(isinstance(x, tree.Grid) and "1" in shape(x) for x in nodes):
+    has_data = any(isinstance(x, Relation) and writes_out_data(x) for x in nodes)
+    if has_data:
+        # The numbers go into X′X, and not into its sums.
+        facts = [x for x in facts if x.is_own or x.stated or tree.Grid not in map(type, x.right.walk())]
+    if in_matrices and not has_data and any(isinstance(x, tree.Grid) and "1" in shape(x) for x in nodes):
         facts += of_matrices.of_coefficients(model)
     facts += [*fit.of_leverages(model), *_of_own_symbols(scope, columns)]
     if model.response.family not in scope.under_model:
@@ -86,6 +90,13 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
         facts += of_matrices.of_random_vectors(scope) if in_matrices else ()
         facts += of_moments.of_estimators(scope, model, is_written_whole)
     return facts
+
+
+def writes_out_data(premise: Relation) -> bool:
+    """As X′X = [...] and y = (...)′ do."""
+    is_of_data = premise.operator == "=" and families(premise.left) <= {s.DESIGN, s.RESPONSES}
+    has_moment = any(isinstance(x, tree.MOMENTS) for x in premise.walk())
+    return is_of_data and not has_moment and any(isinstance(x, tree.Grid) for x in premise.right.walk())
 
 
 def _has_variance(nodes: frozenset[Expr]) -> bool:

@@ -1,0 +1,86 @@
+"""Models and cases that a question states in its premises. The answers were worked by hand, or with NumPy."""
+
+import numpy as np
+import pytest
+
+import derive
+from numeric.errors import InputError
+
+_TREND = "y_t = beta1 + beta2*t + eps_t"
+_THROUGH_ORIGIN = "y_i = beta*x_i + eps_i"
+_SMALL = ["X = [[1, 1], [1, 2], [1, 3]]", "y = (2, 1, 5)'"]
+_TOTALS = ["X'X = [[5, 3, 1], [3, 3, 1], [1, 1, 1]]", "X'y = (15, 12, 5)'", "y'y = 55"]
+
+
+@pytest.mark.parametrize(
+    ("quantity", "premises", "answer"),
+    [
+        ("E(y_n - y_1)", "y_i = beta*i + eps_i", "beta*(n - 1)"),
+        ("E((y_T - y_1)/(T - 1))", _TREND, "beta2"),
+        ("Var((y_T - y_1)/(T - 1))", _TREND, "2*sigma^2/(T - 1)^2"),
+        ("E((y_n - y_{n-1})/(x_n - x_{n-1}))", _THROUGH_ORIGIN, "beta"),
+        ("Var(betahat_2)", _TREND, "12*sigma^2/(n^3 - n)"),
+        ("betahat", "y_t = beta*t + eps_t", "6*sum_t(t*y_t)/(n*(n + 1)*(2*n + 1))"),
+        ("Var(betahat)", "y_i = beta*x_i^2 + eps_i", "sigma^2/sum(x_i^4)"),
+        ("E(b2)", "y_i = beta0 + beta1*x_i + beta2*z_i + eps_i", "beta2"),
+        ("Var(SSE)", ["n = 22", "eps_i ~ N(0, sigma^2)"], "40*sigma^4"),
+        ("Var(b1 - b2)", "Var(b) = [[1, 0, 0], [0, 4, -1], [0, -1, 2]]", "8"),
+        ("Var(b1 - b3)", "Var(b) = [[1, 0, 0], [0, 4, -1], [0, -1, 2]]", "3"),
+        ("b1", _SMALL, "3/2"),
+        ("MSE", _SMALL, "25/6"),
+        ("Var(b1)", _SMALL, "sigma^2/2"),
+        ("Corr(b0, b1)", _SMALL, "-sqrt(6/7)"),
+        ("SSE", _TOTALS, "1"),
+        ("b2", _TOTALS, "3/2"),
+        ("Var(b0)", "X'X = [[100, 30], [30, 59]]", "0.0118*sigma^2"),
+        ("b1", ["(X'X)^(-1) = [[4, 1], [1, 2]]", "X'y = (1, 2)'"], "5"),
+        ("Var(b1)", ["X = [[1, 1], [1, 2], [1, 3]]", "Var(eps_i) = sigma^2*x_i^2"], "5*sigma^2/2"),
+    ],
+)
+def test_quantity(quantity, premises, answer):
+    assert derive.find(quantity, assume=premises).answers["text"] == answer
+
+
+def test_the_default_line_is_fitted_where_it_has_the_estimate():
+    assert derive.find("E(b1)", assume="y_i = beta0 + beta1*x_i^2 + eps_i").model == "y ~ x"
+
+
+def test_a_response_with_an_unknown_subscript_is_no_constant():
+    assert "Var(y_a)" in derive.find("Var(g)", let="g = y_a + y_1").answers["text"]
+
+
+def test_a_transformed_predictor_has_the_usual_results():
+    x, y = np.array([1.0, 2, 4, 7]), np.array([3.0, 1, 6, 8])
+    found = derive.find("b1", model="y ~ log(x)", data={"x": x, "y": y})
+    assert found.answers["value"] == pytest.approx(np.polyfit(np.log(x), y, 1)[0])
+    assert derive.find("Var(b1)", model="y ~ I(1/x)").answers["text"] == "sigma^2/Sxx"
+
+
+def test_cross_products_that_no_data_have_are_refused():
+    with pytest.raises(InputError, match="No data"):
+        derive.find("b", assume=["X'X = [[4, 9], [9, 2]]", "X'y = (1, 2)'"])
+
+
+def test_two_parts_do_not_rest_on_each_other():
+    assert "from above" not in derive.find("E(SSTO), E(SSR)").render("text")
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "holds"),
+    [
+        ("sum(c_i) = 0, sum(c_i*x_i) = 1", {"assume": "g is unbiased for beta1"}, True),
+        ("sum(c_i) = 1", {"assume": "E(g) = beta1"}, False),
+        ("sum(c_i) = 1", {"assume": "E(g) = beta0"}, True),
+        ("AX = 0", {"let": "g = ((X'X)^(-1)X' + A)y", "assume": "E(g) = beta"}, True),
+        ("Var(c'y) >= Var(a'b)", {"let": [], "assume": "E(c'y) = a'beta"}, True),
+        ("Var(u'b) = sigma^2 u'(X'X)^(-1)u", {"let": []}, True),
+        ("E(u'u) = n*sigma^2", {"let": []}, True),
+    ],
+)
+def test_unbiased_weights(claim, options, holds):
+    assert derive.prove(claim, **({"let": "g = sum(c_i*y_i)"} | options)).answers["holds"] is holds
+
+
+def test_unbiasedness_constrains_the_best_weights():
+    premises = ["y_i = mu + eps_i", "E(sum(c_i*y_i)) = mu"]
+    assert derive.find("c_i", minimizing="Var(sum(c_i*y_i))", assume=premises).answers["text"] == "1/n"
