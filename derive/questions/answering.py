@@ -260,10 +260,10 @@ class Answerer:
     def _in_general_first(self, quantity: Expr) -> Derivation | None:
         """A moment is found for any data, and the values that are given then go in."""
         question = self.question
-        values = [x for x in question.premises if x.is_own and _gives_value(x.statement)]
+        has_matrices = any(map(writes_out_data, self.scope.equations))
+        values = [x for x in question.premises if x.is_own and _gives_value(x.statement, has_matrices)]
         if not values or self.scope.listed or question.unknowns:
             return None
-        has_matrices = any(writes_out_data(x.statement) for x in values)
         if not any(isinstance(x, tree.MOMENTS) for x in quantity.walk()):
             return self._verified(put_in(self.deriver, quantity)) if has_matrices else None
         general = copy(self)
@@ -304,6 +304,10 @@ class Answerer:
         left, right = claim.children
         if claim.operator != "=" and shape(left) != SCALAR:
             raise InputError("An inequality is between numbers. For matrices, compare a′Aa for a vector a.")
+        if claim.operator == "=" and any(map(writes_out_data, self.scope.equations)):
+            found = self._in_general_first(left)
+            if found and self._prover.prove(self.scope, found.equations[0].right, right):
+                return Finding(claim, found, is_proved=True)
         is_proved = claim.operator == "=" and self._prover.prove(self.scope, left, right) is not None
         trial = Trial() if is_proved else self._tried(claim, 2 if self._is_restricted else _FEW_WORLDS)
         if trial.counterexample is None:
@@ -389,8 +393,11 @@ def _as_normal_equations(deriver: Deriver, left: Expr, right: Expr) -> Derivatio
     return found and replace(found, name=())
 
 
-def _gives_value(premise: Relation) -> bool:
-    return writes_out_data(premise) or (premise.left == s.N and isinstance(premise.right, tree.Num))
+def _gives_value(premise: Relation, has_matrices: bool) -> bool:
+    is_matrix = has_matrices and isinstance(premise.left, tree.Sym) and isinstance(premise.right, tree.Grid)
+    return (
+        is_matrix or writes_out_data(premise) or (premise.left == s.N and isinstance(premise.right, tree.Num))
+    )
 
 
 def _length(answer: Expr) -> tuple[int, int]:

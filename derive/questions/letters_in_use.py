@@ -106,7 +106,8 @@ class Usage(MatrixLetters):
             return True
         match own:
             case Sym("r" | "s" | "t" | "F"):
-                return is_stated or own in self._acting or self._is_variable(own)
+                is_entry = any(isinstance(x, tree.Grid) and own in x.children for x in self.nodes)
+                return is_stated or is_entry or own in self._acting or self._is_variable(own)
             case Sym("p", "", (), ""):
                 is_probability = Sym("p", accent="hat") in self.stems or 1 - own in self.nodes
                 return is_stated or is_probability or own in self.vectors or self._is_variable(own)
@@ -131,7 +132,8 @@ class Usage(MatrixLetters):
         if own in map(Sym, ("epsilon", "u")) and own in self.with_moments:
             # Beside a matrix that is written out, and with no response, it has that matrix's size.
             has_grid = any(isinstance(x, tree.Grid) for x in self.nodes)
-            return has_grid and not any(is_of_sample(x) or x.name == "beta" for x in self.stems - {own})
+            others = self.stems - {own}
+            return has_grid and not any(is_of_sample(x) or x.name in ("beta", "X") for x in others)
         if own.name == "e" or (own.name == "u" and own.accent):
             return self._has_only_blocks
         if own.name in ("beta", "b") and own.label:

@@ -25,15 +25,20 @@ def with_written_model(parts: Parts) -> tuple[Parts, str]:
     parts = _with_design(parts) if not asked.isdisjoint(_OF_THE_FIT) else parts
     written = [x for x in (*parts.lets, *parts.premises) if _writes_out(x)]
     designs = [(x.sides[0], grid) for x in written if _letters(x) == {_X} and (grid := _grid(x))]
-    is_of_fit = any(x in _OF_THE_FIT or is_statistic(x) for x in asked)
+    is_of_fit = any(x in (*_OF_THE_FIT, Sym("R")) or is_statistic(x) for x in asked)
     if not designs or not all(map(_is_of_matrices, asked)):
         return parts, ""
     if not is_of_fit and not any(x in parts.premises for x in written):
         return parts, ""
     count = len(designs[0][1].rows[0])
     rows, has_intercept = next(filter(None, (_cases(*x) for x in designs)), (0, False))
+    for item in (x for x in written if isinstance(x.sides[0], Sym)):
+        if (values := _grid(item)) and rows and len(values.rows) != rows:
+            raise item.error(f"that has {len(values.rows)} rows, and there are {rows} cases.")
     counted = [] if not rows or any(x.sides[0] == _N for x in parts.premises) else [rows]
     premises = [*written, *(x for x in parts.premises if x not in written)]
+    premises = [y for x in premises for y in _with_spread_named(x, parts)]
+    premises = [Item(x.place, x.sides[:1], kind="vector") if _lists_responses(x) else x for x in premises]
     premises += [Item(WRITTEN_OUT, (_N, tree.as_expr(x)), ("=",)) for x in counted]
     entries = _entries(asked, count, starts_at_one=bool(rows) and not has_intercept)
     lets = [*entries, *(x for x in parts.lets if x not in written)]
@@ -51,9 +56,9 @@ def _asked(parts: Parts) -> set[Sym]:
 def _is_of_matrices(symbol: Sym) -> bool:
     """Whether the matrices give it with no sum over the cases."""
     is_entry = symbol.but(label="") in _ESTIMATES
-    is_residual_sum = getattr(summary(symbol), "name", "") in ("SSE", "MSE")
-    is_of_cases = is_statistic(symbol) or symbol.indices or symbol.label or symbol.name in ("r", "R")
-    return is_entry or is_residual_sum or symbol in _OF_THE_FIT or symbol.name == "sigma" or not is_of_cases
+    is_summary = getattr(summary(symbol), "name", "") in ("SSE", "MSE", "SSR", "SSTO")
+    is_of_cases = is_statistic(symbol) or symbol.indices or symbol.label or symbol.name == "r"
+    return is_entry or is_summary or symbol in _OF_THE_FIT or symbol.name == "sigma" or not is_of_cases
 
 
 def _letters(item: Item) -> set[Sym]:
@@ -73,6 +78,23 @@ def _writes_out(item: Item) -> bool:
         and _grid(item) is not None
         and not any(x.name.isupper() for x in symbols_in(item.sides[-1]))
     )
+
+
+def _lists_responses(item: Item) -> bool:
+    """As y = (y₁, y₂, y₃)′ does, which goes without saying."""
+    match item.sides:
+        case (Sym("y" | "Y" as name, ""), Grid() as column):
+            return all(x == Sym(name, str(at + 1)) for at, x in enumerate(column.children))
+    return False
+
+
+def _with_spread_named(item: Item, parts: Parts) -> list[Item]:
+    """A covariance matrix gets a letter, so that a formula is found before its entries go in."""
+    spread, grid = Sym("V"), _grid(item)
+    if not (isinstance(item.sides[0], tree.Variance) and grid) or spread in parts.nodes():
+        return [item]
+    named = item.mapped(lambda side: tree.substitute(side, {grid: spread}))
+    return [named, replace(item, sides=(spread, grid))]
 
 
 def _with_design(parts: Parts) -> Parts:
@@ -110,6 +132,7 @@ def _entries(asked: set[Sym], count: int, starts_at_one: bool) -> list[Item]:
 
     def picked(estimate: Sym) -> Item:
         row = tuple(tree.as_expr(int(at + first == int(estimate.label))) for at in range(count))
-        return Item(WRITTEN_OUT, (estimate, Grid((row,)) * estimate.but(label="")), ("=",))
+        vector = estimate.but(label="")
+        return Item(WRITTEN_OUT, (estimate, Grid((row,)) * vector if row[1:] else vector), ("=",))
 
     return [picked(x) for x in numbered if int(x.label) < count + first]

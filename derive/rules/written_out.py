@@ -17,12 +17,12 @@ from derive.rules.search import Line, condensed, settled
 from derive.rules.side_results import SideResults
 from derive.rules.strategy import Strategy
 from derive.rules.summands import simplified
-from derive.scope.scope import Scope
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
 from numeric.expression.tree import Expr, equal
 
-_IN_TURN = (s.ESTIMATES, s.FITS, s.RESIDUALS, s.SSE, s.MSE)
+_MEAN = s.mean_of(s.Y)
+_IN_TURN = (s.ESTIMATES, s.FITS, s.RESIDUALS, s.SSE, s.MSE, _MEAN, s.SSTO, s.SSR, s.R2)
 """Each is worked out from those before it."""
 _DATA = frozenset({s.DESIGN, s.RESPONSES})
 
@@ -32,10 +32,23 @@ def put_in(deriver: Deriver, formula: Expr) -> Derivation | None:
     scope, parts = deriver.scope, SideResults()
     own = [x for x in deriver.knowledge.facts if x.is_own]
     stated = (x for x in deriver.knowledge.facts if x.stated and x.is_given and families(x.left))
-    given = [replace(x, is_eager=True) for x in stated if x.left == s.N or families(x.left) <= _DATA]
+    given = [
+        replace(x, is_eager=True)
+        for x in stated
+        if families(x.left) <= _DATA | {s.N} or isinstance(x.right, tree.Grid)
+    ]
     count = tree.as_expr(deriver.model.p if isinstance(deriver.model, Model) else 0)
     given += [definition(s.P, count, text("there are {} coefficients", count), is_eager=True)] * bool(given)
-    formulas = [*_formulas(scope)] if any(map(writes_out_data, scope.equations)) else []
+    has_matrices = isinstance(deriver.model, Model) and any(map(writes_out_data, scope.equations))
+    formulas = [*_formulas(deriver), *_standard_errors(formula, own)] if has_matrices else []
+    if s.DESIGN in (x.left for x in given) and s.RESPONSES not in (x.left for x in given):
+        cases = range(
+            1, 1 + int(next(x.right.value for x in given if x.left == s.N and isinstance(x.right, tree.Num)))
+        )
+        responses = tree.column(s.Y.at(str(at)) for at in cases)
+        given.append(
+            definition(s.RESPONSES, responses, "write out the responses", is_eager=True, is_given=True)
+        )
     opening = {*own, *(x for x in formulas if x.left == formula or x.left not in _IN_TURN)}
     strategy, line = Strategy(Knowledge(scope, [*own, *formulas])), Line(formula)
     while formulas and (link := strategy.quoting(line.expr, opening.__contains__)):
@@ -70,13 +83,29 @@ def _diagonals(deriver: Deriver, formula: Expr) -> Iterator[Known]:
                     yield definition(diagonal, grid, name, is_eager=True, is_given=True, stated=premise)
 
 
-def _formulas(scope: Scope) -> Iterator[Known]:
-    x, y, b, e = s.DESIGN, s.RESPONSES, s.ESTIMATES, s.RESIDUALS
+def _formulas(deriver: Deriver) -> Iterator[Known]:
+    x, y, b, e, model = s.DESIGN, s.RESPONSES, s.ESTIMATES, s.RESIDUALS, deriver.model
     yield definition(b, XTX_INVERSE * x.T * y, "the least squares estimator")
     yield definition(s.HAT, x * XTX_INVERSE * x.T)
     yield definition(s.FITS, x * b)
     yield definition(e, y - s.FITS)
-    has_responses = any(stated.left == y for stated in scope.equations)
+    has_responses = any(stated.left == y for stated in deriver.scope.equations)
     yield definition(s.SSE, e.T * e) if has_responses else lemma(s.SSE, y.T * y - b.T * x.T * y)
     yield definition(s.MSE, s.SSE / (s.N - s.P))
-    yield definition(tree.call("s2", b), s.MSE * XTX_INVERSE, "the estimated covariance matrix")
+    if isinstance(model, Model) and model.intercept:
+        first = tree.Grid((tuple(tree.as_expr(int(not at)) for at in range(model.p)),))
+        yield lemma(_MEAN, first * x.T * y / s.N, text("the first entry of {} is the total", x.T * y))
+        yield lemma(s.SSTO, y.T * y - s.N * _MEAN**2, text("the shortcut formula for {}", s.SSTO))
+        yield lemma(s.SSR, s.SSTO - s.SSE, "the partition of the sum of squares")
+        yield definition(s.R2, 1 - s.SSE / s.SSTO)
+
+
+def _standard_errors(formula: Expr, own: list[Known]) -> Iterator[Known]:
+    """Of b, and of any row times b."""
+    spread, bodies = s.MSE * XTX_INVERSE, {x.left: x.right for x in own}
+    for node in (x for x in formula.walk() if isinstance(x, tree.Call) and x.name in ("s", "s2")):
+        *row, last = tree.factors_of(tree.substitute(node.arguments[0], bodies))
+        if last == s.ESTIMATES:
+            variance = tree.multiply([s.MSE, *row, XTX_INVERSE, tree.multiply(row).T]) if row else spread
+            value = variance if node.name == "s2" else tree.call("sqrt", variance)
+            yield definition(node, value, text("the estimated covariance matrix is {}", spread))

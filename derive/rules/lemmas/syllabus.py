@@ -76,7 +76,9 @@ def syllabus(scope: Scope, model: Model | Design, mentioned: Expr) -> list[Known
     has_data = any(isinstance(x, Relation) and writes_out_data(x) for x in nodes)
     if has_data:
         # The numbers go into X′X, and not into its sums.
-        facts = [x for x in facts if x.is_own or x.stated or tree.Grid not in map(type, x.right.walk())]
+        opened = (x for x in facts if not {tree.Grid, tree.Sum}.isdisjoint(map(type, x.right.walk())))
+        unwanted = {x for x in opened if not (x.is_own or x.stated) and has_matrix(x.left)}
+        facts = [x for x in facts if x not in unwanted]
     if in_matrices and not has_data and any(isinstance(x, tree.Grid) and "1" in shape(x) for x in nodes):
         facts += of_matrices.of_coefficients(model)
     facts += [*fit.of_leverages(model), *_of_own_symbols(scope, columns)]
