@@ -250,10 +250,19 @@ class Letters:
         if symbol.of and (found_in_subsets := as_error_sums(self.model, symbol)):
             self.of_subsets += found_in_subsets
             return symbol
+        if symbol.name in ("S", "r"):
+            symbol = symbol.but(label=self._as_pair(symbol.label))
         if symbol.name in ("S", "r") and re.search("[0-9]", symbol.label):
             symbol = symbol.but(label=re.sub("[xX_, ]", "", symbol.label))
         found = standard.summary(symbol) or standard.respelled(symbol) or symbol
         return self._if_defined(found) or self._if_defined(symbol.but(label=symbol.label.lower()))
+
+    def _as_pair(self, label: str) -> str:
+        """The subscript of r_{X,Y}, or of S_xz where x and z are the model's predictors."""
+        numbers = {x.name: x.symbol.label for x in self.model.variables if x.symbol.label} | {"y": "y"}
+        pair = label.replace(",", "") if re.fullmatch("[A-Za-z],?[A-Za-z]", label) else ""
+        is_of_model = pair and pair != "yy" and all(x in numbers for x in pair.lower())
+        return "".join(numbers[x] for x in pair.lower()) if is_of_model else pair or label
 
     def _if_defined(self, found: Expr | None) -> Expr | None:
         symbols = symbols_in(found) if found else []

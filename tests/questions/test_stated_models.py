@@ -88,3 +88,14 @@ def test_unbiased_weights(claim, options, holds):
 def test_unbiasedness_constrains_the_best_weights():
     premises = ["y_i = mu + eps_i", "E(sum(c_i*y_i)) = mu"]
     assert derive.find("c_i", minimizing="Var(sum(c_i*y_i))", assume=premises).answers["text"] == "1/n"
+
+
+def test_a_correlation_is_named_by_its_columns():
+    assert derive.prove("b1 = r_{X,Y} s_Y/s_X").answers["holds"]
+    totals = "sum((x_i - xbar)^2) = 10, sum((z_i - zbar)^2) = 20, r_xz = 0.9, Var(eps_i) = 76"
+    assert derive.find("Var(b1)", model="y ~ x + z", assume=totals).answers["text"] == "40"
+
+
+def test_a_weighted_mean_has_its_lemma():
+    page = derive.find("c", minimizing="sum(w_i*(y_i - c*(x_i - m) - 1)^2)", let="m = sum(w_i*x_i)/sum(w_i)")
+    assert "the weighted deviations from m sum to zero" in " ".join(page.render("text").split())

@@ -186,6 +186,10 @@ def _of_named_sums(scope: Scope, statement: Relation) -> Iterator[Known]:
         yield Known(
             ratio.body.numerator, tree.ZERO, kind="premise", name=name, is_eager=True, stated=statement
         )
+    elif ratio and isinstance(ratio.body, tree.Div) and getattr(ratio.body.denominator, "name", "") == "sqrt":
+        top, (spreads,) = ratio.body.numerator, ratio.body.denominator.children
+        name = text("{}", tree.equal(top**2, statement.left**2 * spreads))
+        yield Known(top**2, statement.left**2 * spreads, kind="lemma", name=name, is_eager=True)
 
 
 def quotable(statement: Relation, columns: Sequence[Sym]) -> Iterator[Known]:
@@ -252,6 +256,18 @@ def _of_own_symbols(scope: Scope, columns: Sequence[Sym]) -> Iterator[Known]:
             rest = tree.Filled("identity", symbol.shape) - symbol
             yield lemma(rest * rest, rest, text("{} is idempotent", rest), is_eager=True, is_shown=True)
     yield from _of_own_projections(scope)
+    yield from _of_weighted_means(scope)
+
+
+def _of_weighted_means(scope: Scope) -> Iterator[Known]:
+    for own in (x.definition for x in scope.meanings if x.source != "custom"):
+        match own.body:
+            case tree.Div(tree.Sum(weighted), tree.Sum(weight)):
+                column = simplified(weighted / weight)
+                if isinstance(column, Sym):
+                    deviations = total(simplified(tree.Group(weight) * (column - own.symbol)))
+                    name = text("the weighted deviations from {} sum to zero", own.symbol)
+                    yield lemma(deviations, 0, name, is_eager=True, is_shown=True)
 
 
 def _of_own_projections(scope: Scope) -> Iterator[Known]:
