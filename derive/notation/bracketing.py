@@ -78,6 +78,8 @@ class Layout(NamedTuple):
                 return Form(number_box(text), Rank.SLASHED if "e" in text.lower() else Rank.ATOM)
             case Sym():
                 symbol = self.notation.spell(expr)
+                if symbol.name.isdigit():
+                    return self.form(t.Num(symbol.name))
                 return Form(symbol_box(symbol), Rank.COMPOUND if symbol.mark or symbol.of else Rank.ATOM)
             case t.Words(text):
                 return Form(b.Upright(text), Rank.ATOM)

@@ -12,14 +12,17 @@ from itertools import chain
 from derive.document import text
 from derive.model import symbols as s
 from derive.model.example_data import GENERATED
-from derive.model.meanings import XTX_INVERSE
 from derive.model.model import Model
 from derive.model.setting import Setting
 from derive.model.small_worlds import obedient_world
-from derive.model.symbols import OWN
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
-from derive.questions.deleted_case import REFIT, UPDATE
+from derive.questions.expected_routes import (
+    as_normal_equations,
+    by_updating,
+    least_squares,
+    line_from_matrices,
+)
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival
 from derive.questions.typed_symbols import is_moment
@@ -30,7 +33,6 @@ from derive.rules.clearing_inverses import by_multiplying
 from derive.rules.convexity import within_bounds
 from derive.rules.derivation import Derivation
 from derive.rules.deriver import Deriver
-from derive.rules.fingerprints import fingerprint
 from derive.rules.first_order import from_derivative
 from derive.rules.from_premises import from_a_premise
 from derive.rules.knowledge import Known, definition, families
@@ -39,7 +41,7 @@ from derive.rules.minimizing import minimum, solved_together
 from derive.rules.search import MOST_LINES
 from derive.rules.stationarity import stationary
 from derive.rules.summands import size
-from derive.rules.written_out import put_in
+from derive.rules.written_out import gives_value, put_in
 from derive.scope.facts import Equation, Indicator, NonNegative
 from derive.scope.scope import Scope
 from derive.steps.counterexample import Counterexample, Trial, tried
@@ -246,7 +248,11 @@ class Answerer:
         if in_general := self._in_general_first(quantity):
             return Finding(quantity, in_general)
         require_connected(self.question, quantity)
-        found = self._least_squares(quantity) or self._written_out(quantity) or self.deriver.find(quantity)
+        found = (
+            least_squares(self.deriver, quantity)
+            or line_from_matrices(self.deriver, quantity)
+            or self.deriver.find(quantity)
+        )
         stated = [fact for fact in found.facts if fact.stated] if found else []
         is_written_out = self.scope.listed or any(isinstance(x.right, tree.Grid) for x in stated)
         if found and stated and not is_written_out:
@@ -261,7 +267,7 @@ class Answerer:
         """A moment is found for any data, and the values that are given then go in."""
         question = self.question
         has_matrices = any(map(writes_out_data, self.scope.equations))
-        values = [x for x in question.premises if x.is_own and _gives_value(x.statement, has_matrices)]
+        values = [x for x in question.premises if x.is_own and gives_value(self.scope, x.statement)]
         if not values or self.scope.listed or question.unknowns:
             return None
         if not any(isinstance(x, tree.MOMENTS) for x in quantity.walk()):
@@ -274,31 +280,12 @@ class Answerer:
             return None
         self.deriver.budget.lines = MOST_LINES
         value = self._verified(put_in(self.deriver, formula.equations[0].right))
-        return formula.then(value) if value else formula
-
-    def _least_squares(self, quantity: Expr) -> Derivation | None:
-        """The vector b is defined by its formula. Whoever asks for it wants the minimum that gives it."""
-        if quantity != s.ESTIMATES:
-            return None
-        errors = s.RESPONSES - s.DESIGN * s.ESTIMATES
-        free = s.ESTIMATES.but(mark=OWN)
-        criterion = tree.Definition(s.Q, tree.substitute(errors.T * errors, {s.ESTIMATES: free}))
-        inner = self.deriver.within(self.scope.defining(criterion, source="instructor"))
-        found = minimum(inner, s.Q, [free])
-        if found is None:
-            return None
-        first, *others = found.derivation.stages
-        lead = text("Least squares minimizes {}.", tree.equal(s.Q, criterion.body))
-        return Derivation(tree.equal(quantity, found.solutions[free]), (replace(first, lead=lead), *others))
-
-    def _written_out(self, quantity: Expr) -> Derivation | None:
-        """Whoever asks for (X′X)⁻¹X′Y with one predictor wants the usual intercept and slope from it."""
-        model = self.question.course
-        is_formula = fingerprint(quantity) == fingerprint(XTX_INVERSE * s.DESIGN.T * s.RESPONSES)
-        if not (is_formula and isinstance(model, Model) and model.is_simple):
-            return None
-        slope = s.S_XY / s.S_XX
-        return self.deriver.prove(quantity, tree.column([s.mean_of(s.Y) - s.mean_of(s.X) * slope, slope]))
+        found = formula.then(value) if value else formula
+        # What the formula still holds may follow from the values by a longer way.
+        is_open = not has_matrices and s.X.family in {
+            x.but(label="") for x in self.scope.reach(found.result.children[1])
+        }
+        return None if is_open and any(x.statement.left != s.N for x in values) else found
 
     def _prove(self, claim: Relation) -> Finding:
         left, right = claim.children
@@ -346,7 +333,11 @@ class Answerer:
         deriver = self._with_needed_premises(claim) if is_proved else self.deriver
         # The long search comes last, since it is slow to give up.
         quick: list[_Way] = (
-            [_as_normal_equations, self._by_updating, partial(Deriver.prove, is_short=True)]
+            [
+                as_normal_equations,
+                partial(by_updating, self.question.lets),
+                partial(Deriver.prove, is_short=True),
+            ]
             if is_proved
             else []
         )
@@ -359,19 +350,7 @@ class Answerer:
             # The minimum has had this very line.
             return replace(found, stages=())
         only_defines_b = len(steps) == 1 and [x.left for x in found.facts] == [s.ESTIMATES]
-        return (self._least_squares(s.ESTIMATES) if only_defines_b else None) or found
-
-    def _by_updating(self, deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
-        """A claim about the fit without a case first has that fit written in terms of the full one."""
-        refits = (x.symbol for x in self.question.lets if fingerprint(x.body) == fingerprint(REFIT))
-        if not (symbol := next(refits, None)) or not (update := by_multiplying(deriver, symbol, UPDATE)):
-            return None
-        if fingerprint(left - tree.Group(right)) == fingerprint(symbol - tree.Group(UPDATE)):
-            return replace(update, result=tree.equal(left, right))
-        name = text("the fit without a case")
-        fact = Known(symbol, UPDATE, kind="result", name=name, is_eager=True)
-        found = deriver.within(deriver.scope, fact).prove(left, right)
-        return found and replace(found, rests_on=(replace(update, name=name), *found.rests_on))
+        return (least_squares(self.deriver, s.ESTIMATES) if only_defines_b else None) or found
 
     def _with_needed_premises(self, claim: Relation) -> Deriver:
         """An equation that the claim can do without would only clutter its proof."""
@@ -381,23 +360,6 @@ class Answerer:
             if isinstance(stated.premises[0], Equation) and self._prover.prove(fewer, *claim.children):
                 scope = fewer
         return self.deriver if scope is self.scope else self.deriver.within(scope)
-
-
-def _as_normal_equations(deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
-    """Whoever asks for X′Xb = X′y wants it from the criterion, and not from the formula for b."""
-    gap, errors = tree.Group(left - tree.Group(right)), s.RESPONSES - s.DESIGN * s.BETAS
-    normal = s.DESIGN.T * tree.substitute(errors, {s.BETAS: s.ESTIMATES})
-    fact = definition(left, right, "the normal equations", criterion=(errors.T * errors, s.BETAS))
-    is_asked = fingerprint(normal) in (fingerprint(gap), fingerprint(-gap))
-    found = deriver.normal_equation(fact) if is_asked else None
-    return found and replace(found, name=())
-
-
-def _gives_value(premise: Relation, has_matrices: bool) -> bool:
-    is_matrix = has_matrices and isinstance(premise.left, tree.Sym) and isinstance(premise.right, tree.Grid)
-    return (
-        is_matrix or writes_out_data(premise) or (premise.left == s.N and isinstance(premise.right, tree.Num))
-    )
 
 
 def _length(answer: Expr) -> tuple[int, int]:

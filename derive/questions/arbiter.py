@@ -15,6 +15,7 @@ from derive.questions.question import Question
 from derive.questions.question_options import DEFAULT_MODEL
 from derive.questions.reading import from_parts
 from derive.questions.typed_question import Parts, Typed, parts_of
+from derive.questions.typed_symbols import symbols_in
 from derive.questions.unstated import with_index_i
 from numeric.errors import InputError
 from numeric.expression import tree
@@ -32,7 +33,10 @@ class Arbiter:
         """Refuses premises that cannot be read."""
         faults = []
         # A definition may leave out its index i, where the work is about case i.
-        for side, parts in product((tree.ZERO, tree.Sym("y", "i")), self._settings()):
+        # A premise may need the work to be in matrices, and an estimate may be what it differentiates by.
+        estimates = tuple(x for x in symbols_in(*parts_of(self.typed).nodes()) if x.accent == "hat")
+        sides = tree.ZERO, tree.Sym("y", "i"), tree.Sym("H"), tree.Derivative(tree.ZERO, estimates)
+        for side, parts in product(sides[: 3 + bool(estimates)], self._settings()):
             try:
                 self._question(replace(parts, criteria=[]), (side, side))
                 return

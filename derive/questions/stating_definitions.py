@@ -18,16 +18,17 @@ def with_values_stated(parts: Parts) -> Parts:
     asked = symbols_in(*(x for item in parts.subjects for x in item.sides))
     own = {*map(defined_by, parts.lets)}
     is_of_fit = any(_is_of_cases(x) or x in (Sym("b"), Sym("H")) for x in asked if x not in own)
-    if not is_of_fit:
+    lists = {x for x in parts.premises if isinstance(x.sides[-1], tree.Listing)}
+    if not is_of_fit and not lists:
         return parts
     is_written_out = any(x.sides[0] == Sym("n") and x.place == WRITTEN_OUT for x in parts.premises)
     is_by_case = not is_written_out and any(_is_of_cases(x) and (x.label or x.accent != "hat") for x in asked)
     listed = {
         x: found
         for x in (*parts.lets, *parts.premises)
-        if is_by_case and x.sides[0] not in asked and (found := _cases(x))
+        if (is_by_case or x in lists) and x.sides[0] not in asked and (found := _cases(x))
     }
-    stated = [x for x in parts.lets if _is_number(x) or _is_true_model(x) or x in listed]
+    stated = [x for x in parts.lets if is_of_fit and (_is_number(x) or _is_true_model(x) or x in listed)]
     premises = [y for x in (*stated, *parts.premises) for y in listed.get(x, [x])]
     return replace(parts, lets=[x for x in parts.lets if x not in stated], premises=premises)
 

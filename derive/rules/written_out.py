@@ -17,9 +17,10 @@ from derive.rules.search import Line, condensed, settled
 from derive.rules.side_results import SideResults
 from derive.rules.strategy import Strategy
 from derive.rules.summands import simplified
+from derive.scope.scope import Scope
 from numeric.expression import tree
 from numeric.expression.indices import free_indices
-from numeric.expression.tree import Expr, equal
+from numeric.expression.tree import Expr, Relation, equal
 
 _MEAN = s.mean_of(s.Y)
 _IN_TURN = (s.ESTIMATES, s.FITS, s.RESIDUALS, s.SSE, s.MSE, _MEAN, s.SSTO, s.SSR, s.R2)
@@ -27,28 +28,25 @@ _IN_TURN = (s.ESTIMATES, s.FITS, s.RESIDUALS, s.SSE, s.MSE, _MEAN, s.SSTO, s.SSR
 _DATA = frozenset({s.DESIGN, s.RESPONSES})
 
 
+def gives_value(scope: Scope, premise: Relation) -> bool:
+    """Whether it only supplies numbers: n, a corrected sum or a correlation of predictors, or a matrix."""
+    left, right = premise.children
+    if premise.operator != "=" or any(isinstance(x, tree.MOMENTS) for x in premise.walk()):
+        return False
+    if any(map(writes_out_data, scope.equations)):
+        return left == s.N or isinstance(right, tree.Grid) or families(left) <= _DATA
+    summaries = (x for x in scope.definitions.values() if x.symbol.name in ("S", "r"))
+    is_summary = any(left in (x.symbol, x.body) for x in summaries) and s.Y.family not in scope.reach(left)
+    return (left == s.N or is_summary) and not families(right) and right != tree.ZERO
+
+
 def put_in(deriver: Deriver, formula: Expr) -> Derivation | None:
     """None if the premises give nothing that it holds, or not all of its data."""
     scope, parts = deriver.scope, SideResults()
     own = [x for x in deriver.knowledge.facts if x.is_own]
-    stated = (x for x in deriver.knowledge.facts if x.stated and x.is_given and families(x.left))
-    given = [
-        replace(x, is_eager=True)
-        for x in stated
-        if families(x.left) <= _DATA | {s.N} or isinstance(x.right, tree.Grid)
-    ]
-    count = tree.as_expr(deriver.model.p if isinstance(deriver.model, Model) else 0)
-    given += [definition(s.P, count, text("there are {} coefficients", count), is_eager=True)] * bool(given)
+    given = list(_values(deriver))
     has_matrices = isinstance(deriver.model, Model) and any(map(writes_out_data, scope.equations))
     formulas = [*_formulas(deriver), *_standard_errors(formula, own)] if has_matrices else []
-    if s.DESIGN in (x.left for x in given) and s.RESPONSES not in (x.left for x in given):
-        cases = range(
-            1, 1 + int(next(x.right.value for x in given if x.left == s.N and isinstance(x.right, tree.Num)))
-        )
-        responses = tree.column(s.Y.at(str(at)) for at in cases)
-        given.append(
-            definition(s.RESPONSES, responses, "write out the responses", is_eager=True, is_given=True)
-        )
     opening = {*own, *(x for x in formulas if x.left == formula or x.left not in _IN_TURN)}
     strategy, line = Strategy(Knowledge(scope, [*own, *formulas])), Line(formula)
     while formulas and (link := strategy.quoting(line.expr, opening.__contains__)):
@@ -63,6 +61,21 @@ def put_in(deriver: Deriver, formula: Expr) -> Derivation | None:
     result = polished(further.expr)
     stage = Stage(scope, (), tuple(presenting.chain(condensed(strategy, further).links, result)))
     return parts.under(Derivation(equal(formula, result), (stage,)))
+
+
+def _values(deriver: Deriver) -> Iterator[Known]:
+    """Beside an X that is written out, the responses are too."""
+    scope, model = deriver.scope, deriver.model
+    stated = (x for x in deriver.knowledge.facts if x.stated and gives_value(scope, x.stated))
+    yield from (replace(x, is_eager=True) for x in stated if families(x.left))
+    if isinstance(model, Model):
+        yield definition(
+            s.P, tree.as_expr(model.p), text("there are {} coefficients", model.p), is_eager=True
+        )
+    values = {x.left: x.right for x in scope.equations}
+    if isinstance(design := values.get(s.DESIGN), tree.Grid) and s.RESPONSES not in values:
+        responses = tree.column(s.Y.at(str(at + 1)) for at in range(len(design.rows)))
+        yield definition(s.RESPONSES, responses, "write out the responses", is_eager=True, is_given=True)
 
 
 def _diagonals(deriver: Deriver, formula: Expr) -> Iterator[Known]:

@@ -189,7 +189,7 @@ def _of_named_sums(scope: Scope, statement: Relation) -> Iterator[Known]:
     elif ratio and isinstance(ratio.body, tree.Div) and getattr(ratio.body.denominator, "name", "") == "sqrt":
         top, (spreads,) = ratio.body.numerator, ratio.body.denominator.children
         name = text("{}", tree.equal(top**2, statement.left**2 * spreads))
-        yield Known(top**2, statement.left**2 * spreads, kind="lemma", name=name, is_eager=True)
+        yield Known(top**2, statement.left**2 * spreads, kind="premise", name=name, stated=statement)
 
 
 def quotable(statement: Relation, columns: Sequence[Sym]) -> Iterator[Known]:

@@ -1,0 +1,72 @@
+"""Questions that expect a route which the search would not take, since a definition gives a shorter one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.document import text
+from derive.model import symbols as s
+from derive.model.meanings import XTX_INVERSE
+from derive.model.model import Model
+from derive.model.symbols import OWN
+from derive.questions.deleted_case import REFIT, UPDATE
+from derive.rules.clearing_inverses import by_multiplying
+from derive.rules.derivation import Derivation
+from derive.rules.deriver import Deriver
+from derive.rules.fingerprints import fingerprint
+from derive.rules.knowledge import Known, definition
+from derive.rules.minimizing import minimum
+from numeric.expression import tree
+from numeric.expression.tree import Expr
+
+
+def least_squares(deriver: Deriver, quantity: Expr) -> Derivation | None:
+    """The vector b is defined by its formula. Whoever asks for it wants the minimum that gives it."""
+    if quantity != s.ESTIMATES:
+        return None
+    errors = s.RESPONSES - s.DESIGN * s.ESTIMATES
+    free = s.ESTIMATES.but(mark=OWN)
+    criterion = tree.Definition(s.Q, tree.substitute(errors.T * errors, {s.ESTIMATES: free}))
+    inner = deriver.within(deriver.scope.defining(criterion, source="instructor"))
+    found = minimum(inner, s.Q, [free])
+    if found is None:
+        return None
+    first, *others = found.derivation.stages
+    lead = text("Least squares minimizes {}.", tree.equal(s.Q, criterion.body))
+    return Derivation(tree.equal(quantity, found.solutions[free]), (replace(first, lead=lead), *others))
+
+
+def line_from_matrices(deriver: Deriver, quantity: Expr) -> Derivation | None:
+    """Whoever asks for (X′X)⁻¹X′Y with one predictor wants the usual intercept and slope from it."""
+    model = deriver.model
+    is_formula = fingerprint(quantity) == fingerprint(XTX_INVERSE * s.DESIGN.T * s.RESPONSES)
+    if not (is_formula and isinstance(model, Model) and model.is_simple):
+        return None
+    slope = s.S_XY / s.S_XX
+    return deriver.prove(quantity, tree.column([s.mean_of(s.Y) - s.mean_of(s.X) * slope, slope]))
+
+
+def by_updating(
+    lets: Sequence[tree.Definition], deriver: Deriver, left: Expr, right: Expr
+) -> Derivation | None:
+    """A claim about the fit without a case first has that fit written in terms of the full one."""
+    refits = (x.symbol for x in lets if fingerprint(x.body) == fingerprint(REFIT))
+    if not (symbol := next(refits, None)) or not (update := by_multiplying(deriver, symbol, UPDATE)):
+        return None
+    if fingerprint(left - tree.Group(right)) == fingerprint(symbol - tree.Group(UPDATE)):
+        return replace(update, result=tree.equal(left, right))
+    name = text("the fit without a case")
+    fact = Known(symbol, UPDATE, kind="result", name=name, is_eager=True)
+    found = deriver.within(deriver.scope, fact).prove(left, right)
+    return found and replace(found, rests_on=(replace(update, name=name), *found.rests_on))
+
+
+def as_normal_equations(deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
+    """Whoever asks for X′Xb = X′y wants it from the criterion, and not from the formula for b."""
+    gap, errors = tree.Group(left - tree.Group(right)), s.RESPONSES - s.DESIGN * s.BETAS
+    normal = s.DESIGN.T * tree.substitute(errors, {s.BETAS: s.ESTIMATES})
+    fact = definition(left, right, "the normal equations", criterion=(errors.T * errors, s.BETAS))
+    is_asked = fingerprint(normal) in (fingerprint(gap), fingerprint(-gap))
+    found = deriver.normal_equation(fact) if is_asked else None
+    return found and replace(found, name=())
