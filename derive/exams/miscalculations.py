@@ -49,7 +49,7 @@ def _in_line(workings: Workings, line: Line) -> list[tuple[Expr, str, float]]:
     values = {figure: workings.value(figure) for figure in figures}
     # Anyone would notice a negative sum of squares, and start again.
     least = 0 if is_nonnegative(line.quantity) else -math.inf
-    found = zip(mistakes, mistakes.values(), evaluate_each(mistakes, values), strict=True)
+    found = zip(mistakes, mistakes.values(), evaluate_each(tuple(mistakes), values), strict=True)
     return [(x, slip, own) for x, slip, own in found if least < own < math.inf]
 
 

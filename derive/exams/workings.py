@@ -1,7 +1,7 @@
 """How a solution reached each of its numbers: formulas that can be worked again with a figure changed."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, lru_cache, reduce
@@ -16,17 +16,16 @@ from derive.model.meanings import XTX_INVERSE, slope_labels
 from derive.model.model import Model
 from derive.model.summary_figures import predictors
 from derive.steps.calculator import Calculator, closed_leaves
-from numeric.arithmetic.operation_table import is_quantile, operation_of
+from numeric.arithmetic.operation_table import Operation, is_quantile, operation_of
 from numeric.expression import tree
 from numeric.expression.indices import free_indices, rename
 from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Expr, Sym
 from numeric.frozen_records import record
 from numeric.probability import distributions
-from numeric.witness import FLOATS, Evaluator, Unsupported, World
+from numeric.witness import FLOATS, Unsupported
 
 Values = Mapping[Expr, float]
-_NO_SYMBOLS = World()
 _PYTHONS_FLOATS = replace(
     FLOATS,
     constant=float,
@@ -235,15 +234,31 @@ def figures_in(formula: Expr) -> tuple[Expr, ...]:
 
 def evaluate(formula: Expr, values: Values) -> float:
     """NaN where any part of it is undefined."""
-    return evaluate_each([formula], {figure: values[figure] for figure in figures_in(formula)})[0]
+    return evaluate_each((formula,), values)[0]
 
 
-def evaluate_each(formulas: Iterable[Expr], figures: dict[Expr, float]) -> list[float]:
-    """What they have in common is worked out once, and added to `figures`."""
-    evaluator, found = Evaluator(_NO_SYMBOLS, _PYTHONS_FLOATS, figures), []
-    for formula in formulas:
+def evaluate_each(formulas: tuple[Expr, ...], figures: Values) -> list[float]:
+    """What they have in common is worked out once."""
+    known = dict(figures)
+    for node, function, operands in _in_order(formulas):
         try:
-            found.append(float(evaluator.of(formula)))
+            known[node] = function(_PYTHONS_FLOATS, *map(known.__getitem__, operands))
         except (ArithmeticError, ValueError):
-            found.append(math.nan)
-    return found
+            known[node] = math.nan
+    return [float(known[formula]) for formula in formulas]
+
+
+@lru_cache(maxsize=4_000)
+def _in_order(formulas: tuple[Expr, ...]) -> list[tuple[Expr, Callable[..., float], Sequence[Expr]]]:
+    """Each operation after those that it needs. Every version works the same formulas many times."""
+    found: dict[Expr, Operation] = {}
+
+    def add(node: Expr) -> None:
+        if node not in found and figures_in(node) != (node,) and (operation := operation_of(node)):
+            for operand in operation.operands:
+                add(operand)
+            found[node] = operation
+
+    for formula in formulas:
+        add(formula)
+    return [(node, x.function, x.operands) for node, x in found.items()]

@@ -31,7 +31,7 @@ _TAGS = {d.Strong: "strong", d.Emphasis: "em", d.Code: "code"}
 
 def write(document: d.Document, notation: Notation) -> str:
     page = " @page { size: A4; }" * isinstance(document, OnA4)
-    return f"""<!DOCTYPE html>
+    head = f"""<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -39,11 +39,8 @@ def write(document: d.Document, notation: Notation) -> str:
 <title>{xml_text(unformatted(document.title, notation))}</title>
 <style>body {{ margin: 2rem auto; padding: 0 1rem; max-width: 48em; font-size: 17px; }}{page}</style>
 </head>
-<body>
-{body(document, notation)}
-</body>
-</html>
-"""
+<body>"""
+    return "\n".join([head, *_element(document, notation), "</body>", "</html>", ""])
 
 
 @cache
@@ -53,12 +50,19 @@ def _style() -> str:
 
 def body(document: d.Document, notation: Notation = KUTNER) -> str:
     """The document as one element, with styles that touch nothing outside it: for a notebook's cell."""
+    return "\n".join(_element(document, notation))
+
+
+def _element(document: d.Document, notation: Notation) -> list[str]:
     own = relabelled(document, notation).with_title
-    blocks = "\n".join((_block if isinstance(x, d.Figure) else _shared)(x, notation) for x in own)
+    blocks = ((_block if isinstance(x, d.Figure) else _shared)(x, notation) for x in own)
     # The other two classes keep a notebook's MathJax from reading dollars in the text as maths.
-    return (
-        f'<div class="derive tex2jax_ignore mathjax_ignore">\n<style>\n{_style()}</style>\n{blocks}\n</div>'
-    )
+    return [
+        '<div class="derive tex2jax_ignore mathjax_ignore">',
+        f"<style>\n{_style()}</style>",
+        *blocks,
+        "</div>",
+    ]
 
 
 def _block(block: d.Block, notation: Notation) -> str:

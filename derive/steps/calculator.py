@@ -124,20 +124,22 @@ class Substitution:
         """With as few digits as still give the result. None if none do, or if it would say nothing new."""
         for extra in range(_MOST_EXTRA_DIGITS):
             numbers = {leaf: printed(value, self.digits + extra) for leaf, value in self.values.items()}
-            line = with_leaves(self.formula, numbers.__getitem__)
-            if line in (self.result, self.formula):
-                return None
-            if _is_retyped_as(line, self.result):
+            if _is_retyped_as(self.formula, numbers, self.result):
+                line = with_leaves(self.formula, numbers.__getitem__)
+                if line in (self.result, self.formula):
+                    return None
                 return with_leaves(self.shown, numbers.__getitem__) if self.shown else line
         return None
 
 
-@lru_cache(maxsize=500)
-def _is_retyped_as(line: Expr, result: Expr) -> bool:
-    """Whether each value is within half a unit of the last digit that is printed for it."""
+def _is_retyped_as(formula: Expr, numbers: dict[Expr, Expr], result: Expr) -> bool:
+    """Whether, with these figures, each value is within half a unit of the last digit that it has."""
     entries = result.children if isinstance(result, tree.Grid) else (result,)
     with balls.precise():
-        values = Evaluator(_NO_SYMBOLS).evaluate(line).data.flat
+        known: dict[Expr, Any] = {}
+        evaluator = Evaluator(_NO_SYMBOLS, known=known)
+        known |= {leaf: evaluator.of(figure) for leaf, figure in numbers.items()}
+        values = evaluator.evaluate(formula).data.flat
         return all(
             value.is_finite() and _rounds_to(value, x) for value, x in zip(values, entries, strict=True)
         )

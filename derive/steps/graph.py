@@ -143,8 +143,11 @@ class Node:
         return self.missing is not None or any(_is_undetermined(x) for words in texts for x in words)
 
     def reports(self, value: float) -> bool:
-        numbers = (x for entry in self.entries for values in entry.values for x in values.flat)
-        return any(isclose(x, value, rel_tol=1e-11) for x in numbers)
+        return any(isclose(x, value, rel_tol=1e-11) for x in self._reported)
+
+    @cached_property
+    def _reported(self) -> list[float]:
+        return [float(x) for entry in self.entries for values in entry.values for x in values.flat]
 
 
 class Graph:
