@@ -1,9 +1,12 @@
 """The `derive` command. Each subcommand imports what it needs only when it runs."""
 
 import argparse
+import atexit
 import gc
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from derive.cli import check, exam, grade, listings, prove, solve
@@ -70,9 +73,20 @@ def run() -> NoReturn:
     # The libraries' imports make many objects and no garbage, so a collection before this many is wasted.
     gc.set_threshold(500_000, 20, 100)
     sys.stdout, sys.stderr = reopened(1), reopened(2)
+    ending: list[int] = []
+    # Registered first, so it runs after the libraries' own handlers.
+    atexit.register(_leave, ending)
     try:
-        status = main(sys.argv[1:])
+        ending.append(main(sys.argv[1:]))
     except KeyboardInterrupt:
-        status = 130
-    gc.freeze()
-    sys.exit(status)
+        ending.append(130)
+    sys.exit(ending[0])
+
+
+def _leave(ending: list[int]) -> None:
+    """Freeing every module and tree, one object at a time, would add a tenth to a short command."""
+    with suppress(OSError, ValueError):
+        for status in ending:
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status)
