@@ -286,6 +286,7 @@ def _facts(found: Derivation, model: Model | None) -> dict[str, Text]:
         # A student cannot repeat the draw, so the question names its cases.
         fills["held_out"] = text("case{} {}", "s" * (len(cases) > 1), listed(list(map(str, cases))))
     if model:
+        work = found.worked.work
         holds = {
             "slopes": model.slopes,
             "factors": model.levels,
@@ -294,6 +295,7 @@ def _facts(found: Derivation, model: Model | None) -> dict[str, Text]:
             "transformed": model.response_formula,
             "uncorrected": not model.spans_constant,
             "several_terms": model.terms[1:],
+            "variance_estimate": work.has_data or (work.has_numbers and work.knows(s.MSE)),
         }
         fills |= {f"if_{name}": () for name, fact in holds.items() if fact}
         fills |= {

@@ -146,7 +146,16 @@ class Usage(MatrixLetters):
             powers = (x for x in self.nodes if isinstance(x, tree.Pow) and isinstance(x.exponent, tree.Neg))
             is_inverted = any(own in map(stem, symbols_in(x.base)) for x in powers)
             return is_inverted or own in self._acting
+        if own in (Sym("y"), Sym("Y")) and self._is_short(own):
+            return True
         return own in (Sym("X"), Sym("Y")) and self._has_random_x and (own.name == "X" or not self._has_fit)
+
+    def _is_short(self, vector: Sym) -> bool:
+        """Whether a matrix that is written out multiplies it, in a question that has nothing of a fit."""
+        grids = [x.sides[0] for x in self.parts.everything if isinstance(x.sides[-1], tree.Grid)]
+        before = (x for x, y in self._neighbours if y == vector)
+        is_of_model = self._has_fit or not self.stems.isdisjoint(map(Sym, "Xbe"))
+        return not is_of_model and any(isinstance(x, tree.Grid) or x in grids for x in before)
 
     @cached_property
     def _is_fixed_u(self) -> bool:
@@ -184,7 +193,9 @@ class Usage(MatrixLetters):
         entries = {x for node in self.nodes if isinstance(node, tree.Grid) for x in symbols_in(node)}
         has_sample = any(x.running or x.accent or x.name in ("S", "H") for x in self.stems)
         is_of_fit = any(is_of_sample(x) and x.name not in "yY" for x in self.stems)
-        return frozenset(() if has_sample or is_of_fit else (stem(x) for x in entries if x.name in "xXyY"))
+        # Where moments are taken of them and none are given, the Yᵢ are responses.
+        letters = "xX" if self._operands and not self.with_moments else "xXyY"
+        return frozenset(() if has_sample or is_of_fit else (stem(x) for x in entries if x.name in letters))
 
     @cached_property
     def _has_only_blocks(self) -> bool:

@@ -179,4 +179,7 @@ class MatrixLetters(Occurrences):
 
     def is_matrix_name(self, symbol: Sym) -> bool:
         is_number = symbol in self.population or (symbol == Sym("R") and symbol**2 in self.nodes)
-        return _is_matrix_name(symbol) and not is_number
+        is_entry = (
+            any(isinstance(x, tree.Grid) and symbol in x.walk() for x in self.nodes) and symbol.name == "Y"
+        )
+        return _is_matrix_name(symbol) and not (is_number or is_entry)

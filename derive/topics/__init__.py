@@ -53,8 +53,8 @@ class Topic(NamedTuple):
 
 
 def _in_words(answer: str) -> str:
-    """As "the standard error of b1" for se_b1."""
-    kind, *estimates = answer.split("_")
+    """As "the standard error of b₁" for se_b1."""
+    kind, *estimates = answer.translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")).split("_")
     kinds = {
         "se": "the standard error",
         "var": "the estimated variance",

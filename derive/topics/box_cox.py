@@ -70,12 +70,18 @@ def phrases(problem: Problem, options: Mapping[str, Any]) -> dict[str, Text]:
     listed = (
         {"powers": (in_words([*map(words, _listed(powers))]),)} if (powers := options.get("powers")) else {}
     )
-    return listed | {
-        "family": (tree.equal(_W, _standardized(y, _POWER, _SCALE)),),
-        "power": (_POWER,),
-        "scale": (_SCALE,),
-        "cut_off": (_LEAST * call("exp", upper_quantile("chi2", options["alpha"], 1) / s.N),),
-    }
+    has_zero = not powers or 0 in _listed(powers)
+    at_zero = {"at_zero": (tree.equal(_W, _SCALE * call("log", y)),)} if has_zero else {}
+    return (
+        listed
+        | at_zero
+        | {
+            "family": (tree.equal(_W, _standardized(y, _POWER, _SCALE)),),
+            "power": (_POWER,),
+            "scale": (_SCALE,),
+            "cut_off": (_LEAST * call("exp", upper_quantile("chi2", options["alpha"], 1) / s.N),),
+        }
+    )
 
 
 def _standardized(y: Expr, power: Expr, scale: Expr) -> Expr:

@@ -19,6 +19,7 @@ from derive.steps.work import Work
 from derive.topics.common import decision, variances
 from derive.topics.common.decision import decimal, level, percent, upper_quantile
 from derive.topics.common.opening import Worked, begin, finish, state_matrices
+from derive.topics.options import names_in
 from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.numerals import exactly, number
@@ -53,8 +54,7 @@ def phrases(problem: Problem, options: Mapping[str, Any]) -> dict[str, Text]:
 def _members(model: Model, family: str | Sequence[str] | None) -> list[Parameter]:
     if family is None:
         return list(model.parameters)
-    names = family.split(",") if isinstance(family, str) else family
-    chosen = parameter_values(model, dict.fromkeys(map(str.strip, names), 0), "family")
+    chosen = parameter_values(model, dict.fromkeys(names_in(family), 0), "family")
     if not chosen:
         raise InputError('--family names no parameter. Give some, as in "b1, b2".')
     return [p for p in model.parameters if p.symbol in chosen]

@@ -107,8 +107,8 @@ def _plot(work: Work, problem: Problem) -> dict[str, Any]:
     scale = work.define(s.ROOT_MSE, call("sqrt", s.MSE), text("it estimates {}", s.SIGMA)).evaluate()
     work.say(
         "Let {} be the rank of {}, from the smallest, and let the normal score {} be the standard normal "
-        "quantile at {}. With normal errors, a residual of that rank is expected near",
-        _RANK, s.RESIDUAL, _SCORE, (_RANK - Num("0.375")) / (s.N + Num("0.25")),
+        "quantile at {}. With normal errors, a residual of that rank is expected near {}.",
+        _RANK, s.RESIDUAL, _SCORE, (_RANK - Num("0.375")) / (s.N + Num("0.25")), s.SIGMA * _SCORE,
     )  # fmt: skip
     work.mark(*_NEED_SCORES)
     work.define(_EXPECTED, s.ROOT_MSE * _SCORE, "the expected value under normality").mark(

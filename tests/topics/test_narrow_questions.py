@@ -258,3 +258,29 @@ def test_tables_end_with_their_totals():
 def test_a_table_of_powers_says_what_the_power_zero_is():
     positive = FRAME.assign(y=FRAME.y.abs() + 1)
     assert "K log(Yᵢ)" in said(derive.solve("box-cox", "y ~ x", data=positive, powers="0, 1", ask="table"))
+
+
+@pytest.mark.parametrize(
+    ("topic", "model", "options", "words"),
+    [
+        ("test", "y ~ x", {"hypothesis": "b0 = 7.5", "ask": "df_reduced"}, "the one in which β₀ = 7.5."),
+        ("normality", "distance ~ speed", {"data": "cars", "ask": "test"}, "is expected near σzᵢ."),
+        ("coefficients", "distance ~ speed", {"data": "cars", "ask": "se_b1"}, "standard error of b₁ is"),
+        ("anova", "loss ~ .", {"data": "stackloss", "ask": "r2"}, "loss ~ ., where"),
+    ],
+)
+def test_an_excerpt_says_all_that_its_lines_need(topic, model, options, words):
+    assert words in " ".join(derive.solve(topic, model, **options).render("text").split())
+
+
+def test_a_sheet_gives_the_power_zero_its_formula_and_estimates_no_unknown_variance(tmp_path):
+    (source := tmp_path / "sheet.toml").write_text(
+        'title = "Sheet"\n[[question]]\nname = "a"\nmodel = "distance ~ speed"\ndata = "cars"\n'
+        '[[question.part]]\ntopic = "box-cox"\npowers = "0, 0.5"\nask = "table"\n'
+        '[[question]]\nname = "b"\nmodel = "y ~ x"\ngiven = "n=16, xbar=28, sxx=1280"\n'
+        '[[question.part]]\ntopic = "matrix"\nask = "covariance_matrix"\n'
+    )
+    derive.sheet(source, output=tmp_path / "out", format="text")
+    sheet = " ".join((tmp_path / "out" / "sheet.txt").read_text(encoding="utf-8").split())
+    assert "At λ = 0, use Wᵢ = K log(Yᵢ)." in sheet
+    assert "Find the covariance matrix" in sheet

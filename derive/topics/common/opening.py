@@ -53,7 +53,8 @@ def introduce(work: Work, problem: Problem, heading: str = "Model") -> None:
     """The model as typed, and what its symbols stand for."""
     model = problem.model
     work.section(heading, answers=OPENING)
-    work.say("The model is {}{}.{}", Code(model.text), _legend(model), source(problem))
+    legend = _legend(model) or (", with every other column as a predictor",) * model.text.endswith(".")
+    work.say("The model is {}{}.{}", Code(model.text), legend, source(problem))
     if codes := [v for v in _unexplained(model) if not v.is_numeric]:
         work.add(Bullets(tuple(text("{} is {}.", v.symbol.at(), _meaning(model, v)) for v in codes)))
     if model.is_large:

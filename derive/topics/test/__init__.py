@@ -43,9 +43,11 @@ def solve(problem: Problem, *, hypothesis: str, alpha: float = 0.05) -> Worked:
     if (count := len(null.rows)) < len(null.stated):
         verb = "are" if count > 1 else "is"
         work.say("Only {} of these restrictions {} independent; the rest follow.", count, verb)
-    _reduced_model(
-        work, null, work.asks("reduced_model") and not work.asks("test", "f", "p_value", "critical_value")
-    )
+    is_tested = work.asks("test", "f", "p_value", "critical_value")
+    if work.asks("df_reduced", "sse_reduced") and not (is_tested or work.asks("reduced_model")):
+        work.say("The reduced model is the one in which {}.", listed(list(null.stated)))
+        work.mark("df_reduced", "sse_reduced")
+    _reduced_model(work, null, work.asks("reduced_model") and not is_tested)
     answers = _statistic(work, null, Phrases(problem.sample), alpha)
     if len(null.rows) == 1 and (problem.has_asides or work.asks("t_squared")):
         as_t_test(work, null)
