@@ -88,7 +88,9 @@ class SeparateLines(GroupedFigures):
         ((self.factor, self.levels),) = model.levels.items()
         (numeric,) = (x for x in model.terms if not any(part.is_factor for part in x.parts))
         self._x = model.of_term(numeric)[0].regressor
-        self._lines = [_Line.of(str(at + 1)) for at in range(len(self.levels))]
+        places = [str(at + 1) for at in range(len(self.levels))]
+        # Levels that are called 1, 2, ... keep those numbers, in whatever order they come.
+        self._lines = list(map(_Line.of, self.levels if sorted(self.levels) == places else places))
         within = (x for line in self._lines for x in self._within(line))
         own = self._estimates() if len(model.terms) == 3 else self._with_one_slope()
         self.formulas = dict((*self._pooled(), *within, *own))

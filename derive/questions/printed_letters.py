@@ -106,7 +106,8 @@ class _Speller:
         # A name that the question does not use is printed only if it can be taken for nothing else.
         spare = "" if ("X", True) in self._letters else "tuvwz"
         taken = {x.name for x in self._typed.values()}
-        named = ((v, _LETTER_NAME.fullmatch(v.name)) for v in letters.model.variables)
+        named = [(v, _LETTER_NAME.fullmatch(v.name)) for v in letters.model.variables]
+        spare += "x" * any(found and found[1] in set(spare) - taken for _, found in named)
         self._names = {
             v.symbol.label: Sym(found[1], found[2])
             for v, found in named

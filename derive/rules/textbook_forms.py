@@ -64,6 +64,7 @@ class Judge:
         def is_open(expr: Expr) -> bool:
             reaches = map(knowledge.scope.reach, families(expr))
             rests_on_given = any(x & given and s.Y.family not in x - given for x in reaches)
+            rests_on_given |= s.Y.family in given and not families(expr).isdisjoint(knowledge.scope.solutions)
             return rests_on_given or not written_out.isdisjoint(knowledge.facts_in(expr))
 
         def has_trend(expr: Expr) -> bool:

@@ -284,3 +284,16 @@ def test_a_sheet_gives_the_power_zero_its_formula_and_estimates_no_unknown_varia
     sheet = " ".join((tmp_path / "out" / "sheet.txt").read_text(encoding="utf-8").split())
     assert "At λ = 0, use Wᵢ = K log(Yᵢ)." in sheet
     assert "Find the covariance matrix" in sheet
+
+
+def test_a_long_list_of_figures_breaks_between_them():
+    subsets = (x for size in (1, 2, 3, 4) for x in combinations("12345", size))
+    given = {"sse_" + "_".join(f"x{at}" for at in x): 9000.25 - 700 * len(x) for x in subsets}
+    page = derive.solve("stepwise", "y ~ x1+x2+x3+x4+x5", given=given | {"n": 52, "ssto": 12313, "sse": 5600})
+    assert not re.search(r"\)\n *= [0-9.]+,", page.render())
+
+
+def test_groups_that_are_called_by_number_keep_their_numbers():
+    given = {"n[1]": 35, "sse[1]": 25, "n[2]": 30, "sse[2]": 23}
+    found = derive.solve("coefficients", "y ~ x * site", given=given, levels="site=2|1", ask="mse")
+    assert "n₁ = 35" in said(found)

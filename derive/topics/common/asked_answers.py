@@ -103,7 +103,7 @@ class Asking:
         if not (is_item or any(is_within(name, key) for name in self._graph.names)):
             raise self._unknown(key)
         named, is_said = self._named(key), bool(_said([x for x in own if x.value is not None]))
-        reporting = self._reporting([x.value for x in own if isinstance(x.value, int | float)], named)
+        reporting = self._reporting([x.value for x in own if isinstance(x.value, int | float)], named, key)
         found = [*named, *reporting]
         tests = {node.test for node in found} - {None}
         found += (node for node in nodes if node.test in tests and node not in found)
@@ -134,12 +134,16 @@ class Asking:
             found = [x for x in nodes if key in x.names]
         return found
 
-    def _reporting(self, values: Sequence[float], named: Sequence[Node]) -> list[Node]:
-        """For each value, the first line that works it out. A tabulated list needs none."""
+    def _reporting(self, values: Sequence[float], named: Sequence[Node], key: str) -> list[Node]:
+        """For each value, the first line that works it out, if possible under the answer's own name.
+
+        A tabulated list needs none.
+        """
         is_tabled = any(isinstance(x.entries[0].content, Table) for x in named)
         sources = (x for x in self._graph.nodes if x.steps or isinstance(x.entries[0].content, Table))
         others = sorted(sources, key=lambda x: (not x.steps, x.entries[-1].is_repeat))
         own = [x for node in named for x in (*node.numbers_from, node) if x.steps]
+        own += (x for x in others if Sym(key.upper()) in x.subjects)
         candidates = [*own, *([] if is_tabled and len(values) > 1 else others)]
         # Many lines may hold a zero by chance.
         orders = ((value, candidates if value else [*named, *candidates]) for value in values[:_MOST_SOUGHT])
