@@ -115,6 +115,7 @@ def _letters(model: Model, symbol: Sym, index: str) -> Iterator[Expr]:
 def _between_columns(model: Model, symbol: Sym) -> Iterator[Expr]:
     """S₁₂ and r₁₂ where the predictors are numbered, and the correlation of y with its fitted value."""
     columns = {v.symbol.label: v.symbol for v in model.variables if v.is_numeric} | {"y": model.response}
+    columns = {v.name: v.symbol for v in model.variables if v.is_numeric} | columns
     label = symbol.label.lower().replace(",", "").replace("x", "")
     if symbol.name == "r" and label == "yy":
         yield call("sqrt", s.R2)
@@ -146,7 +147,9 @@ def _named_columns(model: Model, symbol: Sym) -> Iterator[Expr]:
     """A variable under its name in the model's formula."""
     columns = {v.name.casefold(): v.symbol for v in model.variables if v.is_numeric}
     column = (columns | {model.response_name.casefold(): model.response}).get(symbol.name.casefold())
-    if column and len(symbol.name) > 2 and not symbol.label:
+    # A short name is a column only where it is written as one, and x and y have their usual readings.
+    is_column = (symbol.indices or symbol.accent == "bar") and symbol.name.casefold() not in ("x", "y", "e")
+    if column and (len(symbol.name) > 2 or is_column) and not (symbol.label or symbol.mark):
         own = column.but(accent=symbol.accent)
         yield s.mean_of(column) if symbol.accent == "bar" else own.at(*(symbol.indices or "i"))
 
