@@ -57,8 +57,8 @@ def read(typed: Typed, problem: Problem) -> Question:
 
 
 def from_parts(as_typed: Parts, problem: Problem) -> Question:
-    written, of_matrices = with_written_model(as_typed)
-    parts = completed(written if of_matrices and not problem.has_numbers else as_typed)
+    written, of_matrices = with_written_model(as_typed, problem)
+    parts = completed(written if of_matrices else as_typed)
     is_of_each = has_free_predictor(parts)
     if not parts.typed.has_model and not problem.has_numbers:
         parts, stated = with_stated_fit(parts)

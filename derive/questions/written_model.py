@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from derive.model.problem import Problem
 from derive.model.standard_spellings import summary
 from derive.questions.as_typed import Item
 from derive.questions.typed_question import Parts
@@ -19,28 +20,33 @@ WRITTEN_OUT = "the matrices that are written out"
 """The place of each item that they imply."""
 
 
-def with_written_model(parts: Parts) -> tuple[Parts, str]:
+def with_written_model(parts: Parts, problem: Problem) -> tuple[Parts, str]:
     """With what those matrices imply, and the formula of a model of their size, or else ""."""
     asked = _asked(parts)
     parts = _with_design(parts) if not asked.isdisjoint(_OF_THE_FIT) else parts
     written = [x for x in (*parts.lets, *parts.premises) if _writes_out(x)]
     designs = [(x.sides[0], grid) for x in written if _letters(x) == {_X} and (grid := _grid(x))]
     is_of_fit = any(x in (*_OF_THE_FIT, Sym("R")) or is_statistic(x) for x in asked)
-    if not designs or not all(map(_is_of_matrices, asked)):
+    if not designs or problem.has_numbers or not all(map(_is_of_matrices, asked)):
         return parts, ""
     if not is_of_fit and not any(x in parts.premises for x in written):
         return parts, ""
     count = len(designs[0][1].rows[0])
-    rows, has_intercept = next(filter(None, (_cases(*x) for x in designs)), (0, False))
+    stated = next((x.sides[-1] for x in (*parts.lets, *parts.premises) if x.sides[0] == _N), None)
+    is_through_origin = parts.typed.has_model and not problem.model.intercept
+    # The corner of X′X is n only where the first column is of ones.
+    shown = (_cases(*x) for x in designs if isinstance(x[0], Sym) or not is_through_origin)
+    agreeing = (x for x in shown if x and stated in (None, tree.as_expr(x[0])))
+    rows, has_intercept = next(agreeing, (0, False))
     for item in (x for x in written if isinstance(x.sides[0], Sym)):
         if (values := _grid(item)) and rows and len(values.rows) != rows:
             raise item.error(f"that has {len(values.rows)} rows, and there are {rows} cases.")
-    counted = [] if not rows or any(x.sides[0] == _N for x in parts.premises) else [rows]
     premises = [*written, *(x for x in parts.premises if x not in written)]
     premises = [y for x in premises for y in _with_spread_named(x, parts)]
     premises = [Item(x.place, x.sides[:1], kind="vector") if _lists_responses(x) else x for x in premises]
-    premises += [Item(WRITTEN_OUT, (_N, tree.as_expr(x)), ("=",)) for x in counted]
-    entries = _entries(asked, count, starts_at_one=bool(rows) and not has_intercept)
+    premises += [Item(WRITTEN_OUT, (_N, tree.as_expr(rows)), ("=",))] * (bool(rows) and not stated)
+    has_last = Sym("beta", str(count)) in parts.nodes()
+    entries = _entries(asked, count, has_last or is_through_origin or (bool(rows) and not has_intercept))
     lets = [*entries, *(x for x in parts.lets if x not in written)]
     slopes = ["x"] if count - has_intercept == 1 else [f"x{at + 1}" for at in range(count - has_intercept)]
     formula = "y ~ " + " + ".join(["0"] * (not has_intercept) + slopes or ["1"])

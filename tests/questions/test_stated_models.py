@@ -102,3 +102,17 @@ def test_a_correlation_is_named_by_its_columns():
 def test_a_weighted_mean_has_its_lemma():
     page = derive.find("c", minimizing="sum(w_i*(y_i - c*(x_i - m) - 1)^2)", let="m = sum(w_i*x_i)/sum(w_i)")
     assert "the weighted deviations from m sum to zero" in " ".join(page.render("text").split())
+
+
+@pytest.mark.parametrize(
+    ("quantity", "options", "answer"),
+    [
+        ("MSE", {"assume": ["n = 12"]}, "1/2"),
+        ("b1", {"model": "y ~ 0 + x1 + x2", "assume": []}, "2"),
+        ("b1", {"assume": ["y_i = beta1 + beta2*x_i + eps_i"]}, "2"),
+    ],
+)
+def test_what_is_said_of_the_model_decides_what_its_matrices_mean(quantity, options, answer):
+    totals = ["X'X = [[4, 0], [0, 2]]", "X'y = (8, 6)'", "y'y = 39"]
+    found = derive.find(quantity, **(options | {"assume": [*totals, *options["assume"]]}))
+    assert found.answers["text"] == answer
