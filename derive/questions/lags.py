@@ -26,8 +26,10 @@ def has_lags(parts: Parts) -> bool:
 
 
 def with_lags(parts: Parts) -> Parts:
+    dated = {_series(x) for item in parts.everything for x in _dated(item)}
     for item in parts.everything:
         _require_single_dates(item)
+        _require_dates_from_t(item, dated, is_premise=item in parts.premises)
     parts = parts.mapped(partial(_shifted, by=0))
     series = {_series(x.sides[0]): x for x in (*parts.premises, *parts.lets) if _defines_series(x)}
     others = [x for x in parts.lets if x not in series.values()]
@@ -86,6 +88,16 @@ def _require_single_dates(item: Item) -> None:
             raise item.error("derive takes lags only in a question that has no sum, mean or estimate.")
         if isinstance(node, Sym) and _LAGGED.fullmatch(node.label) and not _DATE.fullmatch(node.label):
             raise item.error(f"write the lag in {node.label} as a number, such as t-2.")
+
+
+def _require_dates_from_t(item: Item, dated: set[Expr], *, is_premise: bool) -> None:
+    """What is said of date t would not reach y_T or y_3, which would be read as the regression's cases."""
+    for node in (x for x in item.nodes() if isinstance(x, Sym) and x not in _dated(item)):
+        if _series(node.at()) in dated and not (is_premise and node.label == "s"):
+            raise item.error(
+                f"{node.name} has lags, so write each of its dates as t, t-1 and so on. "
+                "In a premise, s is any other date."
+            )
 
 
 def _dated(item: Item) -> list[Sym]:

@@ -35,6 +35,11 @@ def test_first_differences_of_errors_are_correlated():
         ("Var(u_t)", {"assume": "u_t = rho*u_{t-2} + e_t"}, "first order"),
         ("sum((e_t - e_{t-1})^2)", {}, "no sum"),
         ("Cov(u_t, u_{t-s})", {}, "as a number"),
+        ("Var(y_t)", {"let": "y_t = rho*y_{t-1} + u_t", "assume": "y_0 = 0"}, "each of its dates as t"),
+        *(
+            (quantity, {"let": MOVING_AVERAGE}, "each of its dates as t")
+            for quantity in ("Var(y_T)", "Var(y_3)", "Var(y_j)", "Var(y)", "Cov(y_t, y_s)", "Cov(y_t, eps_1)")
+        ),
     ],
 )
 def test_other_uses_of_a_lag_are_refused(quantity, options, message):
