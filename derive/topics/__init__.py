@@ -4,6 +4,7 @@ A topic's module has `solve(problem, **options) -> Worked`. It is imported only 
 It may have `phrases(problem, options)`, which gives further {names} to its wording in an exam.
 """
 
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from importlib import import_module
@@ -61,6 +62,8 @@ def _in_words(answer: str) -> str:
         "cov": "the estimated covariance",
         "t": "the t statistic",
     }
+    if re.fullmatch(r"b\d+", answer):
+        return f"the estimate {kind}"
     return (
         f"{kinds[kind]} of {' and '.join(estimates)}"
         if kind in kinds and estimates

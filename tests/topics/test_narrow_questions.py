@@ -137,6 +137,20 @@ def test_any_summary_figure_may_be_asked_for(source):
     assert {name: found[name] for name in truth} == approx(truth)
 
 
+@pytest.mark.parametrize("topic", ["normal-equations", "anova"])
+def test_estimates_asked_by_name_are_each_worked_out_once(topic):
+    data = {"x": [1, 2, 3, 4], "y": [2, 3, 7, 8]}
+    page = derive.solve(topic, "y ~ x", data=data, ask=["b0", "b1"]).render("text")
+    assert page.count("b₁ = S_xy/S_xx") == 1
+    assert "The estimate b₀ is −0.5." in page and "The estimate b₁ is 2.2." in page
+
+
+def test_a_sum_of_the_responses_brings_no_table_of_residuals():
+    data = {"x": [1, 2, 3, 4], "y": [2, 3, 7, 8]}
+    page = derive.solve("normal-equations", "y ~ x", data=data, ask="syy").render("text")
+    assert "is 26." in page and "Ŷ" not in page
+
+
 def test_a_figure_of_the_ordinary_fit_is_not_offered_beside_robust_errors():
     with pytest.raises(derive.InputError, match="no answer 'se_b1'"):
         derive.solve("coefficients", "y ~ x", data=FRAME, robust=True, ask="se_b1")

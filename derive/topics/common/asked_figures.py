@@ -11,7 +11,7 @@ from derive.steps.graph import overlap
 from derive.steps.work import Work
 from derive.topics.common.opening import Worked, name_predictors
 from derive.topics.common.variances import diagonal, error_by_matrices
-from numeric.expression.tree import Call, Definition, Sym, call
+from numeric.expression.tree import Call, Definition, Expr, Sym, call
 
 TOPICS = ("normal-equations", "anova", "coefficients", "predict", "collinearity", "matrix", "residuals")
 """In these, every symbol is that of the ordinary least squares fit."""
@@ -25,11 +25,19 @@ def worked_out(worked: Worked) -> dict[str, Any]:
     others = [x for x in work.setting.asked if x.split(".")[0] not in worked.answers]
     others = [x for x in others if not any(overlap(x, name) for name in work.graph.names)]
     figures = named_figures(model) if others else {}
+    asked = {x: figures[key_of(x)] for x in others if key_of(x) in figures}
+    formulas = filter(None, (_formula(model, x) for x in asked.values()))
+    used = {x for formula in formulas for x in formula.walk()}
     found = {}
-    for name in (x for x in others if key_of(x) in figures):
+    # One that another needs comes first, or it would be quoted from the data and never worked out.
+    for name in sorted(asked, key=lambda x: asked[x].quantity not in used):
         work.section("Further figures")
-        found[name] = _one(work, model, figures[key_of(name)], name)
+        found[name] = _one(work, model, asked[name], name)
     return found
+
+
+def _formula(model: Model, figure: Reported) -> Expr | None:
+    return next((x.right for x in (*figure.relations, *relations(model)) if x.left == figure.quantity), None)
 
 
 def _one(work: Work, model: Model, figure: Reported, name: str) -> float:
@@ -40,10 +48,10 @@ def _one(work: Work, model: Model, figure: Reported, name: str) -> float:
         work.show(quantity)
         with work.answering(name):
             return work.chain(quantity).evaluate("as found")
-    if any(x.is_plain_value and quantity in x.subjects for x in work.graph.nodes):
+    if any(x.is_numeric and quantity in x.subjects for x in work.graph.nodes):
         return float(work.value(quantity))
     name_predictors(work, model)
-    formula = next((x.right for x in (*figure.relations, *relations(model)) if x.left == quantity), None)
+    formula = _formula(model, figure)
     if isinstance(quantity, Call):
         (own,) = (p for p in model.parameters if p.estimate == quantity.arguments[0])
         formula = (

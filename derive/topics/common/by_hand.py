@@ -35,14 +35,14 @@ def deviations(work: Work, problem: Problem) -> None:
 def residuals(work: Work, problem: Problem) -> None:
     if _suits(work, problem):
         y, fit = problem.model.response, problem.model.fitted
-        _table(work, problem, [y, fit, y - fit, (y - fit) ** 2])
+        _table(work, problem, [y, fit, y - fit, (y - fit) ** 2], repeated=1)
 
 
-def _table(work: Work, problem: Problem, columns: Sequence[Expr]) -> None:
-    """Its last row has the sums, which later lines take from it."""
+def _table(work: Work, problem: Problem, columns: Sequence[Expr], repeated: int = 0) -> None:
+    """Later lines take their sums from its last row, but for the first `repeated`, which they had before."""
     cases, sums = problem.sample.table.cases, [s.over_cases(column) for column in columns]
     values = zip(cases, *map(work.values, columns), strict=True)
     rows: list[Sequence[Cell]] = [[str(case), *map(number, own)] for case, *own in values]
     rows.append(["Sum", *map(work.shown_value, sums)])
     work.table(("Case", *columns), rows, "r" * (len(columns) + 1))
-    work.supplies(*sums)
+    work.supplies(*sums[repeated:])
