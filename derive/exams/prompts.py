@@ -25,6 +25,7 @@ from derive.model.model import Model
 from derive.model.parameters import symbols_for
 from derive.solving import Derivation
 from derive.topics import Topic
+from derive.topics.common.asked_figures import in_symbols
 from derive.topics.common.candidates import is_within
 from derive.topics.common.decision import level, percent
 from derive.topics.common.findings import in_words
@@ -144,6 +145,8 @@ class Wording:
         return listed([self._values(name, list(own), name in keys) for name, own in by_name])
 
     def _values(self, name: str, own: list[Asked], is_whole: bool) -> Text:
+        if symbol := in_symbols(self._topic, self._problem.model, name):
+            return (symbol,)
         label = self._topic.label(name)
         if sum(x.key.endswith(".low") for x in own) == sum(x.key.endswith(".high") for x in own):
             own = [

@@ -69,6 +69,13 @@ def test_brown_forsythe_states_its_split_and_its_sign(setting, more):
         assert part.asked[0].value == approx(stats.ttest_ind(*distances).statistic)
 
 
+def test_a_figure_with_no_name_in_words_is_asked_for_by_its_symbol(setting):
+    part, data = setting(CARS, 'topic = "normal-equations"\nask = ["sum_xy", "b1"]')
+    assert "Find ΣXᵢYᵢ and the estimate b₁." in said(part.prompt)
+    slope = np.polyfit(data.speed, data.distance, 1)[0]
+    assert [x.value for x in part.asked] == approx([data.speed @ data.distance, slope])
+
+
 def test_box_cox_states_its_family_and_its_interval(setting):
     part, data = setting(CARS, 'topic = "box-cox"\nask = ["lambda", "interval"]')
     for words in ("(Yᵢ^λ − 1)/(λK^(λ − 1))", "geometric mean", "not a point of a grid", "exp[χ²(0.95; 1)/n]"):

@@ -26,6 +26,7 @@ from derive.steps.excerpt import Detail, Excerpt, Roots
 from derive.steps.graph import OPENING, Node, is_within, overlap, symbols_in
 from derive.topics import Topic
 from derive.topics.common.answer_keys import Item, items
+from derive.topics.common.asked_figures import in_symbols
 from derive.topics.common.findings import in_words
 from derive.topics.common.opening import Worked
 from derive.topics.options import ASK, Names, converted, names_in
@@ -193,8 +194,10 @@ class Asking:
         lists = ([x for x in self.items_of(key) if x.value is not None] for key in self._unsaid)
         return [Paragraph((sentence,)) for own in lists if (sentence := _said(own))]
 
-    def _title_of(self, name: str) -> str:
+    def _title_of(self, name: str) -> Inline:
         """One item of a list is called as one: "the confidence interval"."""
+        if symbol := in_symbols(self._topic, self._worked.work.setting.course, name):
+            return symbol
         keys = [key for key in self.keys if is_within(key, name)]
         is_one = len(keys) == 1 and keys != [name] and name in self._worked.answers
         return self._topic.label(name) if is_one else self._topic.title(name)
@@ -204,7 +207,7 @@ class Asking:
         if len(names) > _MOST_IN_A_TITLE:
             return self._worked.document.title
         first, *rest = listed(list(dict.fromkeys(map(self._title_of, names))))
-        return text("{}{}", _capital(str(first)), tuple(rest))
+        return text("{}{}", _capital(first) if isinstance(first, str) else first, tuple(rest))
 
 
 def _narrowed(opening: Sequence[Block], body: Sequence[Block]) -> Iterator[Block]:

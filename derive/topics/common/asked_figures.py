@@ -9,6 +9,7 @@ from derive.model.reported_figures import Reported
 from derive.model.summary_figures import relations
 from derive.steps.graph import overlap
 from derive.steps.work import Work
+from derive.topics import Topic
 from derive.topics.common.opening import Worked, name_predictors
 from derive.topics.common.variances import diagonal, error_by_matrices
 from numeric.expression.tree import Call, Definition, Expr, Sym, call
@@ -34,6 +35,14 @@ def worked_out(worked: Worked) -> dict[str, Any]:
         work.section("Further figures")
         found[name] = _one(work, model, asked[name], name)
     return found
+
+
+def in_symbols(topic: Topic, model: object, name: str) -> Expr | None:
+    """What to call a figure that has no name in words, such as ΣXY for sum_xy."""
+    if topic.name not in TOPICS or topic.label(name) != name.replace("_", " "):
+        return None
+    figure = named_figures(model).get(key_of(name)) if isinstance(model, Model) else None
+    return figure.quantity if figure else None
 
 
 def _formula(model: Model, figure: Reported) -> Expr | None:
