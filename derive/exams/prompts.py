@@ -59,7 +59,7 @@ class Wording:
     def __init__(self, topic: Topic, options: Mapping[str, Any], found: Derivation, model: Model | None):
         self._topic, self._answers = topic, found.solution.answers
         self._options = {**topic.defaults, **options}
-        self._problem = found.problem
+        self._problem, self._model = found.problem, model
         self._parameters = {x.name: x for x in model.parameters} if model else {}
         self._untyped = {x for x, value in topic.defaults.items() if value and x not in options}
         self._fills = _fills(self._options, found.solution.document) | _facts(found, model)
@@ -145,7 +145,7 @@ class Wording:
         return listed([self._values(name, list(own), name in keys) for name, own in by_name])
 
     def _values(self, name: str, own: list[Asked], is_whole: bool) -> Text:
-        if symbol := in_symbols(self._topic, self._problem.model, name):
+        if symbol := in_symbols(self._topic, self._model, name):
             return (symbol,)
         label = self._topic.label(name)
         if sum(x.key.endswith(".low") for x in own) == sum(x.key.endswith(".high") for x in own):

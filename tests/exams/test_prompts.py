@@ -76,6 +76,16 @@ def test_a_figure_with_no_name_in_words_is_asked_for_by_its_symbol(setting):
     assert [x.value for x in part.asked] == approx([data.speed @ data.distance, slope])
 
 
+def test_values_are_asked_for_where_the_model_is_no_linear_one(setting):
+    question = 'model = "insulation ~ gas"\ndata = "whiteside"'
+    part, data = setting(question, 'topic = "logistic"\nask = "coefficients"')
+    fit = smf.logit("after ~ gas", data.assign(after=1 * (data.insulation == "after"))).fit(disp=0)
+    assert [abs(x.value) for x in part.asked] == approx(list(fit.params.abs()))
+    curve = 'model = "distance = g0*speed^g1"\ndata = "cars"'
+    part, _ = setting(curve, 'topic = "gauss-newton"\nstart = "g0=0.5, g1=1.5"\nask = "sse"')
+    assert "Find the error sum of squares." in said(part.prompt)
+
+
 def test_box_cox_states_its_family_and_its_interval(setting):
     part, data = setting(CARS, 'topic = "box-cox"\nask = ["lambda", "interval"]')
     for words in ("(Yᵢ^λ − 1)/(λK^(λ − 1))", "geometric mean", "not a point of a grid", "exp[χ²(0.95; 1)/n]"):
