@@ -85,8 +85,9 @@ def run() -> NoReturn:
 
 def _leave(ending: list[int]) -> None:
     """Freeing every module and tree, one object at a time, would add a tenth to a short command."""
+    if not ending:  # An unforeseen error keeps Python's own exit.
+        return
     with suppress(OSError, ValueError):
-        for status in ending:
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(ending[0])

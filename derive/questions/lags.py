@@ -92,7 +92,7 @@ def _require_single_dates(item: Item) -> None:
 
 def _require_dates_from_t(item: Item, dated: set[Expr], *, is_premise: bool) -> None:
     """What is said of date t would not reach y_T or y_3, which would be read as the regression's cases."""
-    for node in (x for x in item.nodes() if isinstance(x, Sym) and x not in _dated(item)):
+    for node in (x for x in item.nodes() if isinstance(x, Sym) and not _DATE.fullmatch(x.label)):
         if _series(node.at()) in dated and not (is_premise and node.label == "s"):
             raise item.error(
                 f"{node.name} has lags, so write each of its dates as t, t-1 and so on. "

@@ -46,7 +46,8 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
                     premise, sides=tuple(map(tree.Expectation, premise.sides)), in_part_of=premise.place
                 )
         case ("=",), (tree.Variance() | tree.Expectation() as moment, value):
-            _require_a_variance(premise, value) if isinstance(moment, tree.Variance) else None
+            if isinstance(moment, tree.Variance):
+                _require_a_variance(premise, value)
             if of_entries := _of_entries(moment, value, parts):
                 yield from (replace(premise, sides=sides) for sides in of_entries)
                 return
