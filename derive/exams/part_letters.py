@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from derive.document import Block, Step
-from derive.model.symbols import OWN
+from derive.model.symbols import CASE_NUMBER, OWN
 from derive.notation.style import Notation
 from numeric.expression.tree import Expr, Sym
 
@@ -21,9 +21,12 @@ def with_letters(shown: Shown, notation: Notation, keeps_all: bool) -> Shown:
         match part:
             case Sym() if keeps_all:
                 return notation.spell(part)
-            case Sym() if part.mark.endswith(OWN):
+            case Sym() if part.mark.endswith(OWN) or part.family == CASE_NUMBER.family:
                 letter = notation.spell(part)
                 return letter.but(mark=letter.mark + OWN)
+            case Sym() if any(map(str.isdigit, part.indices)):
+                # The number may stand for the last case.
+                return part.at(*notation.spell(part).indices)
             case Expr():
                 return part.map(respelled)
             case tuple() | list():

@@ -31,8 +31,11 @@ def own_notation(
     standard = {usual(x).family for x in printed if isinstance(x, Sym) and not x.mark.endswith(OWN)}
 
     def spell(symbol: Sym) -> Sym:
-        if symbol.family == s.CASE_NUMBER.family:
-            return Sym(letters.last_cases.labels.get(symbol.indices[0], symbol.indices[0]))
+        found = lettered(symbol)
+        cases = [letters.last_cases.labels.get(x, x) for x in found.indices]
+        return Sym(cases[0]) if symbol.family == s.CASE_NUMBER.family else found.at(*cases)
+
+    def lettered(symbol: Sym) -> Sym:
         if symbol.label == "(i)" and symbol in letters.own.values() and symbol.name not in "yY":
             # It was typed with no other index.
             return symbol.but(indices=(), mark=symbol.mark.removesuffix(OWN))
@@ -93,7 +96,6 @@ class _Speller:
             self._letters.setdefault(("e", True), Sym(error, accent="hat"))
         new = (user.label or user.mark for engine, user in self._typed.items() if engine.label == "h")
         self._new_case = next(new, "h")
-        self._last_cases = letters.last_cases.labels
         # A name that was typed comes before one that only goes with it.
         unused = {engine: user for user, engine in reversed(letters.renamed.items())}
         self._renamed = {
@@ -123,7 +125,7 @@ class _Speller:
         if found.label == "h":
             is_starred = self._new_case == "*"
             found = found.but(label="", mark="*") if is_starred else found.but(label=self._new_case)
-        return found.at(*(self._last_cases.get(x, x) for x in found.indices))
+        return found
 
     def _lettered(self, symbol: Sym) -> Sym:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())

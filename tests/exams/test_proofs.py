@@ -77,3 +77,9 @@ def test_a_part_that_can_have_no_key_is_refused_with_its_place(written, tmp_path
     with pytest.raises(InputError, match=f"quiz.toml, question 'q', part 1: .*{message}"):
         written(BARE + part(*lines))
     assert not (tmp_path / "out").exists()
+
+
+def test_a_trend_and_the_last_case_keep_their_letters_beside_a_topic(written):
+    trend = part('find = "E(y_n - y_1)"', 'assume = "y_t = beta*t + eps_t"')
+    _, key = papers(written(CARS + part('topic = "anova"') + '\n[[question]]\nname = "trend"\n' + trend))
+    assert "Yᵢ = β₁i + εᵢ" in key and "Find E{Yₙ − Y₁}." in key and "case number" not in key

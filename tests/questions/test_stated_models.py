@@ -116,3 +116,9 @@ def test_what_is_said_of_the_model_decides_what_its_matrices_mean(quantity, opti
     totals = ["X'X = [[4, 0], [0, 2]]", "X'y = (8, 6)'", "y'y = 39"]
     found = derive.find(quantity, **(options | {"assume": [*totals, *options["assume"]]}))
     assert found.answers["text"] == answer
+
+
+@pytest.mark.parametrize("notation", ["kutner", "hat"])
+def test_the_last_case_is_printed_as_n_in_any_notation(notation):
+    page = derive.find("Var(y_n - y_1)", notation=notation).render("text")
+    assert "Yₙ − Y₁" in page and "Y₄" not in page
