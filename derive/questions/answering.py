@@ -33,6 +33,7 @@ from derive.questions.unclear import (
     require_clear,
     require_connected,
     require_definitions_used,
+    require_formulas,
     require_random,
     require_signs,
 )
@@ -255,6 +256,7 @@ class Answerer:
 
     def _find(self, quantity: Expr) -> Finding:
         require_random(self.scope, quantity)
+        require_formulas(self.question, quantity)
         if in_general := self._in_general_first(quantity):
             return Finding(quantity, in_general)
         require_connected(self.question, quantity)
@@ -317,6 +319,7 @@ class Answerer:
         left, right = claim.children
         if claim.operator != "=" and shape(left) != SCALAR:
             raise InputError("An inequality is between numbers. For matrices, compare a′Aa for a vector a.")
+        require_formulas(self.question, claim)
         if claim.operator == "=" and any(map(writes_out_data, self.scope.equations)):
             found = self._in_general_first(left)
             if found and self._prover.prove(self.scope, found.equations[0].right, right):

@@ -4,8 +4,10 @@ import re
 from functools import partial
 from itertools import pairwise
 
+from derive.notation.plain import plain
 from derive.questions.typed_question import Parts, defined_by
 from derive.questions.typed_symbols import is_transpose
+from numeric.errors import InputError
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym, call
 
@@ -52,7 +54,21 @@ def with_vectors(parts: Parts) -> Parts:
     of_rows = {x for x in by_entry if any(_has(y, x) for y in rows)}
     is_design = any(isinstance(x, Sym) and x.name in "yY" and re.match("i,?j", x.label) for x in nodes)
     letters = frozenset(() if is_design else summed | (by_entry if summed else of_rows))
+    _require_one_range(nodes, letters)
     return parts.mapped(partial(_whole, letters)) if letters else parts
+
+
+def _require_one_range(nodes: list[Expr], letters: frozenset[str]) -> None:
+    """A sum that leaves entries out is not the inner product of the same vector."""
+    ranges: dict[str, object] = {}
+    for total in (x for x in nodes if isinstance(x, tree.Sum | tree.SumExcept) and x.index in letters):
+        span = total.start if isinstance(total, tree.Sum) else None, total.limit
+        for entry in (x for x in total.body.walk() if isinstance(x, Sym) and _has(x, total.index)):
+            if ranges.setdefault(entry.name, span) != span:
+                raise InputError(
+                    f"The sums of {plain(entry)} run over different predictors. Write the terms that only "
+                    "one of them has outside it, or use matrices."
+                )
 
 
 def _has(expr: Expr, letter: str) -> bool:

@@ -123,15 +123,31 @@ def require_definitions_used(question: Question, is_refuted: bool = False) -> No
 
 def require_connected(question: Question, subject: Expr) -> None:
     """Refuses an answer that would ignore a premise, or the variable of a derivative."""
-    scope, spellings = question.scope, question.letters.spellings
     for node in (x for x in subject.walk() if isinstance(x, tree.Derivative)):
-        reach = scope.reach(node.body) | scope.in_matrices.reach(node.body)
-        for variable in (x for x in node.variables if reach.isdisjoint(scope.reach(x))):
-            body, name = (plain(tree.substitute(x, spellings)) for x in (node.body, variable))
-            raise InputError(f"Nothing in {body} was read as depending on {name}. Give a formula with --let.")
+        _require_dependence(question, node)
         _require_no_entries(question, node.variables)
     if any(isinstance(x, tree.MOMENTS) for x in subject.walk()):
         _require_premises_linked(question, _random_sources(question, subject))
+
+
+def require_formulas(question: Question, subject: Expr) -> None:
+    """A letter that is differentiated stands for a function. As a constant, it would prove ∂Q/∂β = 0."""
+    scope, letters = question.scope, question.letters
+    for node in (x for x in subject.walk() if isinstance(x, tree.Derivative)):
+        has_moment = any(isinstance(x, tree.MOMENTS) for x in node.body.walk())
+        if s.SIGMA.but(mark=s.OWN) in node.variables and (has_moment or s.SIGMA2 in scope.reach(node.body)):
+            raise InputError("The model's moments are written in σ². Differentiate with respect to σ².")
+        new = (x for x in symbols_in(node.body) if x.shape == SCALAR and letters.is_new(x.family))
+        if isinstance(ungrouped(node.body), Sym) or (any(new) and not has_moment):
+            _require_dependence(question, node)
+
+
+def _require_dependence(question: Question, node: tree.Derivative) -> None:
+    scope, spellings = question.scope, question.letters.spellings
+    reach = scope.reach(node.body) | scope.in_matrices.reach(node.body)
+    for variable in (x for x in node.variables if reach.isdisjoint(scope.reach(x))):
+        body, name = (plain(tree.substitute(x, spellings)) for x in (node.body, variable))
+        raise InputError(f"Nothing in {body} was read as depending on {name}. Give a formula with --let.")
 
 
 def require_random(scope: Scope, quantity: Expr) -> None:

@@ -127,3 +127,31 @@ def test_a_random_predictor_is_not_taken_for_fixed():
 def test_conditions_at_two_places_are_not_taken_for_one(claim):
     with pytest.raises(derive.InputError, match="condition"):
         derive.prove(claim)
+
+
+@pytest.mark.parametrize(
+    ("claim", "cause"),
+    [
+        (r"\frac{\partial Q}{\partial \beta_0} = 0", "Nothing in Q"),
+        (r"\frac{\partial \log L}{\partial \beta_0} = 0", "as depending on β₀"),
+        (r"\frac{\partial Y_i}{\partial X_i} = 0", "as depending on Xᵢ"),
+        (r"\frac{\partial Var(b_1)}{\partial \sigma} = 0", "with respect to σ²"),
+        (r"\sum_{j=1}^p \beta_j^2 = \sum_{j=0}^p \beta_j^2", "different predictors"),
+        (r"\sum_{j=1}^p \beta_j^2 = \sum_{k=1}^d \beta_k^2", "different predictors"),
+    ],
+)
+def test_a_claim_is_not_proved_by_dropping_what_was_not_understood(claim, cause):
+    with pytest.raises(derive.InputError, match=cause):
+        derive.prove(claim)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        r"\frac{\partial (y'y)}{\partial \beta} = 0",
+        r"\frac{\partial E(b_1)}{\partial \beta_1} = 1",
+        r"\frac{\partial Var(b_1)}{\partial \sigma^2} = 1/S_{xx}",
+    ],
+)
+def test_a_derivative_of_what_the_model_explains_is_proved(claim):
+    assert derive.prove(claim).answers["holds"]
