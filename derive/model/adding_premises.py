@@ -124,6 +124,7 @@ def _at_new_case(expr: Expr) -> Expr:
 def _of_moment(scope: Scope, course: Model | Design, moment: Expr, value: Expr) -> list[Fact]:
     if isinstance(moment, Expectation) and not isinstance(moment.operand, Sym):
         moment, value = _centred(scope, moment.operand, value)
+    value = _with_mean_response(scope, value)
     subjects = [x for x in moment.children if isinstance(x, Sym)]
     if any(isinstance(x, Sym) and scope.is_random(x) for x in _outside_moments(value)):
         raise InputError("a moment is a fixed number, and the right side is random.")
@@ -178,6 +179,18 @@ def _of_moment(scope: Scope, course: Model | Design, moment: Expr, value: Expr) 
         is_alone = len(letters) == 1 and not any(isinstance(x, tree.Transpose) for x in value.walk())
         facts += [Equation(equal(x.T, x)) for x in letters if is_alone and x.family not in scope.definitions]
     return facts
+
+
+def _with_mean_response(scope: Scope, value: Expr) -> Expr:
+    """A variance may be stated in terms of E(Yᵢ), which the true model gives."""
+    match value:
+        case Expectation(Sym(indices=(index,)) as y) if (
+            y.family == s.Y.family and y.family in scope.under_model
+        ):
+            of_error = scope.moments.mean(s.ERROR)
+            mean = tidy(tree.substitute(scope.under_model[y.family].body, {s.ERROR: of_error}))
+            return rename(mean, {"i": index})
+    return value.map(lambda x: _with_mean_response(scope, x))
 
 
 def _moments_in(expr: Expr) -> list[Expr]:

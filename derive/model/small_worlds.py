@@ -240,6 +240,9 @@ class _Draw:
         if is_in_moment and count == 1 and self._attempt % 3 == 2:
             # It may be a probability.
             return [Fraction(random.randint(1, 4), 10)]
+        if family in self._in_variances and self._attempt % 3 == 2:
+            # So may β₀ + β₁xᵢ.
+            return [Fraction(x, 10 * count) for x in random.sample(range(1, 10 * count), count)]
         if family in self._bounded and self._attempt % 2:
             return [Fraction(random.randint(1, 9), 10) for _ in range(count)]
         is_positive = self._attempt % 4 < 2 if self._is_plain else self._attempt % 2

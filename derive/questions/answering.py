@@ -17,6 +17,7 @@ from derive.model.setting import Setting
 from derive.model.small_worlds import obedient_world
 from derive.notation.plain import plain
 from derive.prover.prover import Prover
+from derive.questions.contradictions import require_consistent
 from derive.questions.each_predictor import is_of_any_size
 from derive.questions.expected_routes import (
     as_normal_equations,
@@ -103,6 +104,7 @@ class Answerer:
     def findings(self) -> list[Finding]:
         question = self.question
         require_definitions_used(question)
+        require_consistent(question, tree.Listing(question.subjects))
         is_written_out = any(map(writes_out_data, self.scope.equations))
         worlds = chain(self._worlds(_FEW_WORLDS * is_written_out, least=6), self._worlds(_MANY_WORLDS))
         if self._is_restricted and next(worlds, None) is None:
@@ -214,9 +216,18 @@ class Answerer:
 
     def _workings(self, derivation: Derivation) -> list[Derivation]:
         """Those of the premises whose equations it uses."""
-        used = {x.stated for part in derivation.in_order() for x in part.facts}
+        facts = [x for part in derivation.in_order() for x in part.facts]
+        used = {x.stated for x in facts}
+        needs_variance = any(isinstance(x.left, tree.Variance) for x in facts)
         workings = (x.working for x in self.question.premises if x.working and x.premises)
-        return [x for x in workings if x.stages != derivation.stages and not used.isdisjoint(x.equations)]
+        return [
+            working
+            for working in workings
+            if working.stages != derivation.stages
+            and any(
+                x in used or (needs_variance and isinstance(x.left, tree.Variance)) for x in working.equations
+            )
+        ]
 
     def _is_refuted(self, derivation: Derivation) -> bool:
         """A world in which unknown covariances are zero may confirm what another has refuted."""

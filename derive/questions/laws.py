@@ -38,8 +38,8 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
             premise = replace(premise, sides=(tree.Variance(operand), _squared(value)))
         case ("=",), (Sym("sigma", "", (), "", ""), value):
             premise = replace(premise, sides=(Sym("sigma") ** 2, _squared(value)))
-        case ("=",), (tree.Pow(Sym(label="") as binary, tree.TWO), same) if same == binary:
-            if any(is_moment(x) and binary in x.walk() for x in parts.nodes()):
+        case ("=",), (tree.Pow(Sym() as binary, tree.TWO), same) if same == binary:
+            if _varies(binary, parts):
                 means = (x.sides[-1] for x in parts.premises if x.sides[0] == tree.Expectation(binary))
                 yield from (Item(premise.place, (x, tree.ONE), ("<",)) for x in means if isinstance(x, Sym))
                 premise = replace(
@@ -54,6 +54,14 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
     if "~" in premise.relations:
         raise premise.error("write a distribution as N(mean, variance), or give E and Var.")
     yield premise
+
+
+def _varies(variable: Sym, parts: Parts) -> bool:
+    """Whether it is random in this question. A column of the design is not, even inside a moment."""
+    if not variable.label:
+        return any(is_moment(x) and variable in x.walk() for x in parts.nodes())
+    is_response = variable.name in "yY" and any(map(is_moment, parts.nodes()))
+    return is_response or any(is_moment(x) and x.children == (variable,) for x in parts.nodes())
 
 
 def _squared(value: Expr) -> Expr:

@@ -54,6 +54,9 @@ def _is_fitted(regressors: dict[Sym, Expr], parts: Parts) -> bool:
         is_only_trend = not letters and _TREND in symbols_in(*regressors.values())
         return (is_usual and not is_only_trend) or (is_line and regressors[parameter] in lines)
 
+    if regressors and not (estimated or constant):
+        # Residuals and sums of squares are then those of the line through the origin.
+        return used.isdisjoint(x for at in "01" for x in _estimates(Sym("beta", at)))
     return not all(map(is_of_line, estimated))
 
 

@@ -11,6 +11,7 @@ from derive.model.model import Model
 from derive.questions.as_typed import Item
 from derive.questions.typed_symbols import has_conditions, symbols_in, ungrouped
 from derive.rules.derivation import Derivation
+from derive.rules.second_moments import variance_from_square
 from derive.rules.summands import simplified
 from derive.scope.facts import (
     Moment,
@@ -48,8 +49,7 @@ def with_premises(
     scope: Scope, course: Model | Design, typed: Sequence[tuple[Item, list[Expr]]], is_conditional: bool
 ) -> tuple[Scope, tuple[Stated, ...]]:
     own: list[Stated] = []
-    # A correlation needs the variances.
-    for item, statement in sorted(_statements(scope, typed), key=lambda x: isinstance(x[1].left, tree.Div)):
+    for item, statement in sorted(_statements(scope, typed), key=lambda x: _turn(x[1])):
         if statement.operator == "!=" or is_conditional:
             # Every claim is about the data on which it is defined, and conditions have a scope of their own.
             own.append(Stated(statement, (), is_own=True))
@@ -66,10 +66,17 @@ def with_premises(
     for variable in (sides[0] for item, sides in typed if item.kind == "normal"):
         own.append(_of_normal(variable))
         scope = scope.adding(*own[-1].premises)
+    own = [replace(x, working=variance_from_square(scope, x.statement)) if x.premises else x for x in own]
     defaults = [
         x for x in _defaults(scope, course) if not any(y in z.premises for y in x.premises for z in own)
     ]
     return scope, (*defaults, *own)
+
+
+def _turn(statement: Relation) -> int:
+    """A correlation needs the variances, and a variance may need the mean response."""
+    needs_mean = statement.left == tree.Expectation(s.Y**2) or tree.Expectation(s.Y) in statement.right.walk()
+    return 2 if isinstance(statement.left, tree.Div) else int(needs_mean)
 
 
 def _require_unpaired(item: Item, statement: Relation) -> None:

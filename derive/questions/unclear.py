@@ -9,6 +9,7 @@ from derive.notation.plain import plain
 from derive.notation.typed_back import typed_back
 from derive.prover.nonnegativity import Signs
 from derive.prover.prover import Prover
+from derive.questions.contradictions import unused_tie
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival, rivals
 from derive.questions.typed_symbols import is_constant_letter, is_word, stem, symbols_in, ungrouped
@@ -201,10 +202,7 @@ def _require_premises_linked(question: Question, sources: set[Sym]) -> None:
         }
         is_tie = not tied.isdisjoint(held) and not _is_hypothesis(tie)
         if is_tie and not Prover().prove(question.scope.without(*stated.premises), *tie.children):
-            raise InputError(
-                f"derive does not work out what {plain(tie)} implies for moments. Put it into the true "
-                "model, or solve it for one of the variables and give that with --let."
-            )
+            raise unused_tie(tie)
     moments = [x.statement for x in own if isinstance(x.statement.left, tree.MOMENTS)]
     described = _random_sources(question, tree.Listing(tuple(moments)))
     if moments and sources and sources.isdisjoint(described):

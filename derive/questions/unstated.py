@@ -153,7 +153,9 @@ def _with_given_fixed(parts: Parts) -> Parts:
     if not any(x.conditioned for x in parts.subjects):
         return parts
     fixed = [Item("a condition", (x,), kind="constant") for x in given]
-    return replace(parts, premises=[*parts.premises, *fixed])
+    predictors = [(Sym(name, label),) for name in "xX" for label in ("", "i")]
+    others = (x for x in parts.premises if x.kind != "random" or x.sides not in predictors)
+    return replace(parts, premises=[*others, *fixed])
 
 
 def _with_count(parts: Parts) -> Parts:

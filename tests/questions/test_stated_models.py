@@ -122,3 +122,25 @@ def test_what_is_said_of_the_model_decides_what_its_matrices_mean(quantity, opti
 def test_the_last_case_is_printed_as_n_in_any_notation(notation):
     page = derive.find("Var(y_n - y_1)", notation=notation).render("text")
     assert "Yₙ − Y₁" in page and "Y₄" not in page
+
+
+@pytest.mark.parametrize(
+    ("claim", "premise", "holds"),
+    [
+        ("Var(u_i) = (beta0 + beta1 x_i)(1 - beta0 - beta1 x_i)", "y_i is binary", True),
+        ("Var(y_i) = E(y_i)(1 - E(y_i))", "y_i is binary", True),
+        ("E(b1) = beta1", "y_i is binary", True),
+        ("Var(eps_i) = beta0 + beta1 x_i", "Var(y_i) = E(y_i)", True),
+        ("Var(eps_i) = beta1 x_i", "Var(y_i) = E(y_i)", False),
+        ("sum(e_i) = 0", "y_i = beta x_i + eps_i", False),
+        ("sum(x_i e_i) = 0", "y_i = beta x_i + eps_i", True),
+    ],
+)
+def test_a_premise_about_the_response_replaces_the_default(claim, premise, holds):
+    assert derive.prove(claim, assume=premise).answers["holds"] is holds
+
+
+def test_the_variance_of_a_binary_variable_is_worked_out_from_its_square():
+    page = derive.find("Var(Dbar)", assume=["D_i is binary", "E(D_i) = p", "D_i are iid"]).render("text")
+    assert "= E(Dᵢ²) − [E(Dᵢ)]²" in page
+    assert "(p − p²)/n" in page

@@ -155,3 +155,34 @@ def test_a_claim_is_not_proved_by_dropping_what_was_not_understood(claim, cause)
 )
 def test_a_derivative_of_what_the_model_explains_is_proved(claim):
     assert derive.prove(claim).answers["holds"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "premise", "cause"),
+    [
+        ("E(b1) = beta1", r"Cov(x, u) \ne 0", "contradicts"),
+        ("E(b0) = beta0", r"E(eps_i) \ne 0", "contradicts"),
+        ("E(b) = beta", r"E(X'eps) \ne 0", "contradicts"),
+        ("Var(b1) = sigma^2/Sxx", r"Cov(eps_i, eps_j) \ne 0", "contradicts"),
+        ("E(b1) = beta1", "x_i = z_i + eps_i", "implies for moments"),
+        ("E(b1) = beta1", "eps_i = gamma x_i + v_i", "implies for moments"),
+        ("Var(b1) = sigma^2/Sxx", "x_i is random", "given X"),
+        ("Var(b1) = sigma^2/Sxx", "beta_1 is random", "as fixed"),
+        ("Var(b1) = sigma^2/Sxx", "y_i is binary", "only part"),
+    ],
+)
+def test_a_default_that_a_premise_denies_proves_nothing(claim, premise, cause):
+    with pytest.raises(derive.InputError, match=cause):
+        derive.prove(claim, assume=premise)
+
+
+@pytest.mark.parametrize(
+    ("claim", "premise"),
+    [
+        ("Var(b1 | X) = sigma^2/Sxx", "x_i is random"),
+        ("E(b | X) = beta", "X is random"),
+        ("b1 = beta1 + sum((x_i - xbar) u_i)/Sxx", r"Cov(x, u) \ne 0"),
+    ],
+)
+def test_what_does_not_need_the_denied_default_is_proved(claim, premise):
+    assert derive.prove(claim, assume=premise).answers["holds"]
