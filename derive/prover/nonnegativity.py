@@ -15,21 +15,24 @@ _VARIANCE, _DESIGN = Sym("sigma", mark="2"), Sym("X", shape=("n", "p"))
 class Signs:
     def __init__(self, scope: Scope) -> None:
         self._scope, self._prover = scope, Prover()
-        self._stated = [x for x in scope.premises if isinstance(x, NonNegative) and x.form is None]
+        stated = (x for x in scope.premises if isinstance(x, NonNegative) and x.form is None)
+        self._stated = sorted(stated, key=lambda x: not x.is_strict)
         self._known: dict[Expr, int] = {}
 
     def of(self, expr: Expr) -> int:
         """Wherever the expression is defined."""
         if expr not in self._known:
+            is_number = shape(expr) == SCALAR
+            found = self._by_form(expr) if is_number else UNKNOWN
             self._known[expr] = (
-                UNKNOWN if shape(expr) != SCALAR else self._by_form(expr) or self._by_premise(expr)
+                max(found, self._by_premise(expr)) if is_number and found < POSITIVE else found
             )
         return self._known[expr]
 
     def _by_premise(self, expr: Expr) -> int:
         if len(indices := free_indices(expr)) == 1:
             expr = rename(expr, dict.fromkeys(indices, "i"))
-        if not isinstance(expr, Sym | tree.Add | tree.Mul | tree.Neg) or len(expr.children) > 3:
+        if len(expr.children) > 3:
             return UNKNOWN
         symbols = {x for x in expr.walk() if isinstance(x, Sym)}
         for premise in self._stated:

@@ -181,7 +181,15 @@ class Answerer:
             yield from filter(None, [self._drawn[key]])
 
     def _tried(self, claim: Relation, count: int) -> Trial:
-        return tried(claim, self.scope, self._worlds(count))
+        """Worlds are not drawn to obey a premise with ≠ or about n, so those that fail it are left out."""
+        stated = (x.statement for x in self.question.premises if x.is_own)
+        unsought = [x for x in stated if x.operator == "!=" or (x.operator == "=" and x.left == s.N)]
+
+        def obeys(setting: Setting) -> bool:
+            trials = ((x, tried(tree.equal(*x.children), self.scope, [setting])) for x in unsought)
+            return not any(y.counterexample if x.operator == "=" else y.agreements for x, y in trials)
+
+        return tried(claim, self.scope, filter(obeys, self._worlds(count)))
 
     def _verified(self, derivation: Derivation | None) -> Derivation | None:
         """It must be confirmed in one world in which every line is defined."""

@@ -17,6 +17,9 @@ from derive.questions.typed_symbols import (
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 
+_ERRORS = (Sym("epsilon"), Sym("u"))
+_USUAL = "the usual model"
+
 
 def with_variables_defined(parts: Parts) -> Parts:
     asked, given = _operated_on([*parts.subjects, *parts.criteria]), _operated_on(parts.premises)
@@ -34,6 +37,27 @@ def with_variables_defined(parts: Parts) -> Parts:
     ]
     premises = [x for x in parts.premises if x not in defining]
     return replace(parts, lets=[*parts.lets, *defining], premises=premises)
+
+
+def with_usual_error(parts: Parts) -> Parts:
+    """The ε of Y = β₀ + β₁X + ε is random. It has each usual moment of which nothing is said.
+
+    A question that ties it to any other letter, as one about an instrument does, gets none of them.
+    """
+    premises = list(parts.premises)
+    for model in (x for x in parts.lets if defined_by(x) in (Sym("y"), Sym("Y")) and _could_define(x, set())):
+        *mean, error = tree.terms_of(model.sides[1])
+        if error not in _ERRORS or not mean or not any(map(is_moment, parts.nodes())):
+            continue
+        premises.append(Item(_USUAL, (error,), kind="random"))
+        nodes = [x for item in parts.everything if item is not model for x in item.nodes()]
+        said = [x for x in nodes if x in (tree.Expectation(error), tree.Variance(error))]
+        if nodes.count(error) == len(said):
+            regressors = dict.fromkeys(x for x in symbols_in(*mean) if not is_constant_letter(x))
+            zeros = (tree.Expectation(error), *(tree.Covariance(x, error) for x in regressors))
+            usual = [*((x, tree.ZERO) for x in zeros), (tree.Variance(error), Sym("sigma") ** 2)]
+            premises += [Item(_USUAL, x, ("=",)) for x in usual if x[0] not in said]
+    return replace(parts, premises=premises)
 
 
 def _operated_on(items: Iterable[Item]) -> set[Expr]:

@@ -13,6 +13,9 @@ from numeric.expression import tree
 from numeric.expression.numerals import exactly
 from numeric.expression.tree import Call, Expr, Sym
 
+_AS_SUMS: dict[Expr, Expr] = {tree.ONE: Sym("n") - 1, **{Sym("s", x): Sym("S", x * 2) for x in "xyXY"}}
+"""s_x = s_y, or s_x = 1, has no root in it when it is said of the sums of squares."""
+
 
 def with_laws_as_moments(parts: Parts) -> Parts:
     premises = [x for premise in parts.premises for x in _spelled_out(premise, parts)]
@@ -36,6 +39,13 @@ def _spelled_out(premise: Item, parts: Parts) -> Iterator[Item]:
             return
         case ("=",), (Call("sd", (operand,)), value):
             premise = replace(premise, sides=(tree.Variance(operand), _squared(value)))
+        case relations, sides if (
+            {*relations} == {"="} and all(x in _AS_SUMS for x in sides) and sides[0] != tree.ONE
+        ):
+            premise = replace(premise, sides=tuple(_AS_SUMS[x] for x in sides))
+        case ("=",), (spread, tree.ZERO) if spread in (Sym("sigma"), Sym("sigma") ** 2):
+            # That the errors are then zero is not used.
+            premise = replace(premise, sides=(Sym("sigma") ** 2, tree.ZERO), in_part_of=premise.place)
         case ("=",), (Sym("sigma", "", (), "", ""), value):
             premise = replace(premise, sides=(Sym("sigma") ** 2, _squared(value)))
         case ("=",), (tree.Pow(Sym() as binary, tree.TWO), same) if same == binary:

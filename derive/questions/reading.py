@@ -232,6 +232,18 @@ class _Reading:
         nodes = (x for sides in self._sides.values() for side in sides for x in side.walk())
         return any(y.indices for x in nodes if isinstance(x, tree.Derivative) for y in x.variables)
 
+    def _positive(self) -> Iterator[Expr]:
+        """For a strict inequality: the square of what is said not to be zero, and what the fit divides by."""
+        parts, scope = self._parts, self._letters.scope
+        if not any({*x.relations} & {"<", ">"} for x in parts.subjects):
+            return
+        for left, *others in (self._sides[x] for x in parts.premises if x.relations == ("!=",)):
+            if shape(left) == SCALAR:
+                yield (left if others == [tree.ZERO] else left - tree.Group(others[0])) ** 2
+        asked = scope.reach(*(side for x in parts.subjects for side in self._sides[x]))
+        if s.S_XX in scope.definitions and not asked.isdisjoint(scope.solutions):
+            yield s.S_XX
+
     def _scope_with(self, own: list[Definition]) -> Scope:
         letters = self._letters
         symbols = (*letters.new, *(x.symbol for x in own)) if not letters.design else ()
@@ -246,6 +258,7 @@ class _Reading:
             *(Random(x, source="instructor") for x in sorted(letters.random, key=repr)),
             *map(Equation, (*telescoping_sums(), *letters.last_cases.places()) if letters.has_trend else ()),
             *(NonNegative(x) for x in divisors if needs_signs),
+            *(NonNegative(x, is_strict=True) for x in self._positive()),
             *(Definite(x, "semi" not in kind) for x, kind in definite.items() if isinstance(x, Sym)),
             *(Meaning(x, form="sums") for x in letters.scope.solutions.values() if self._moves_a_case),
             *map(Meaning, dict.fromkeys(letters.of_subsets)),

@@ -15,7 +15,7 @@ from derive.questions.book_names import numbers_from_two
 from derive.questions.question import Question
 from derive.questions.question_options import DEFAULT_MODEL
 from derive.questions.reading import read
-from derive.questions.typed_symbols import stem
+from derive.questions.typed_symbols import stem, symbols_in
 from derive.scope.facts import Random
 from numeric.expression import tree
 from numeric.expression.tree import SCALAR, Relation, Sym
@@ -72,7 +72,7 @@ class Rival:
 def rivals(question: Question, claim: Relation) -> list[Rival]:
     """The likely ones first, each alone and then each two together."""
     kinds = (_of_matrices, _of_signs, _of_random_variables, _of_summaries, _of_fit, _of_estimates, _of_model)
-    alone = [rival for kind in kinds for rival in kind(question, claim)]
+    alone = [rival for kind in (*kinds, _of_population) for rival in kind(question, claim)]
     pairs = [
         x.joined(y) for at, x in enumerate(alone) for y in alone[at + 1 :] if x.is_likely and y.is_likely
     ]
@@ -136,6 +136,22 @@ def _of_random_variables(question: Question, claim: Relation) -> Iterator[Rival]
     yield from [Rival(f"{listed} are uncorrelated", premises=apart, is_likely=is_likely)] * bool(apart)
     for x in (x for x in named if x.name.islower()):
         yield Rival(f"{plain(x)} has mean zero", premises=(f"E({typed_back(x)}) = 0",))
+
+
+def _of_population(question: Question, claim: Relation) -> Iterator[Rival]:
+    """A β beside the moments of X and Y is a coefficient of their regression."""
+    typed = set(symbols_in(*question.letters.usage.parts.nodes()))
+    x, y = (next((Sym(name) for name in names if Sym(name) in typed), None) for names in ("xX", "yY"))
+    has_beta = not typed.isdisjoint((Sym("beta", "0"), Sym("beta", "1")))
+    is_open = not question.lets and not any(
+        z.kind == "arbitrary" for z in question.letters.usage.parts.premises
+    )
+    if x and y and has_beta and is_open and any(isinstance(z, tree.MOMENTS) for z in claim.walk()):
+        error = "u" if Sym("u") in typed else "eps"
+        model = f"{y.name} = beta_0 + beta_1 {x.name} + {error}"
+        yield Rival(
+            f"{y.name} has a regression on {x.name} with these coefficients", premises=(model,), letter=y.name
+        )
 
 
 def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:

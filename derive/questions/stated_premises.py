@@ -97,7 +97,7 @@ def _as_covariance(scope: Scope, statement: Relation) -> Relation:
             stated = zip(map(scope.moments.variance, own), own, strict=True)
             first, second = (x if is_stated(x) else Variance(y) for x, y in stated)
             spread = first if first == second else tree.call("sqrt", first * second)
-            return equal(covariance, simplified(statement.right * spread))
+            return Relation(covariance, statement.operator, simplified(statement.right * spread))
     return statement
 
 
@@ -162,6 +162,7 @@ def _statements(scope: Scope, typed: Sequence[tuple[Item, list[Expr]]]) -> Itera
                 (item, Relation(a, sign, b))
                 for (a, b), sign in zip(pairwise(sides), item.relations, strict=True)
             )
+    said = [{*sides[0].children} for _, sides in typed if isinstance(sides[0], Covariance)]
     for item, _ in typed:
         for one, other in combinations(dict.fromkeys(independent.pop(item.place, ())), 2):
-            yield item, equal(Covariance(one, other), 0)
+            yield from [(item, equal(Covariance(one, other), 0))] * ({one, other} not in said)

@@ -28,6 +28,7 @@ def require_clear(
     """For a claim that has a counterexample. Returns an unlikely reading under which it holds, if any."""
     at = question.subjects.index(claim)
     require_whole_premises(question)
+    _require_no_bounded_variable(question, claim)
     _require_no_guess(question)
     require_connected(question, claim)
 
@@ -66,6 +67,16 @@ def require_clear(
 def require_whole_premises(question: Question) -> None:
     for premise in (x.in_part_of for x in question.letters.usage.parts.premises if x.in_part_of):
         raise InputError(f"derive uses only part of what {premise} says, and that does not decide the claim.")
+
+
+def _require_no_bounded_variable(question: Question, claim: Relation) -> None:
+    """A counterexample has only the first two moments, which need not be those of an X ≥ Y."""
+    scope, reach = question.scope, question.scope.reach(claim)
+    if any(isinstance(x, tree.MOMENTS) for x in claim.walk()):
+        bounds = (x.statement for x in question.premises if x.statement.operator[0] in "<>")
+        for bound in (x for x in bounds if not any(isinstance(y, tree.MOMENTS) for y in x.walk())):
+            if any(scope.is_random(x) and x.family in reach for x in symbols_in(bound)):
+                raise InputError(f"derive does not work out what {plain(bound)} implies for moments.")
 
 
 def _require_no_guess(question: Question) -> None:

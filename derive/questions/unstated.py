@@ -12,7 +12,7 @@ from derive.questions.blocks import with_blocks
 from derive.questions.case_notation import with_one_notation
 from derive.questions.conditions import with_conditions
 from derive.questions.count_letters import with_counts_defined
-from derive.questions.defining_premises import with_variables_defined
+from derive.questions.defining_premises import with_usual_error, with_variables_defined
 from derive.questions.deleted_case import with_deleted_case
 from derive.questions.factored_design import with_factors_of_design
 from derive.questions.lags import has_lags, with_lags
@@ -71,6 +71,7 @@ def completed(parts: Parts, predictors: set[str]) -> Parts:
     parts, roots = _with_count(parts), _matrix_roots(parts)
     parts = with_deleted_case(parts.mapped(lambda side: tree.substitute(side, roots)))
     parts = with_variables_defined(with_ones(with_data_stated(with_factors_of_design(parts), predictors)))
+    parts = with_usual_error(parts)
     letters = dict.fromkeys(x for root in roots.values() for x in root.walk() if isinstance(x, Sym))
     premises = [*parts.premises, *(x for root in letters for x in _about_root(root))]
     premises += [x for item in premises for x in _implied(item)]

@@ -13,7 +13,7 @@ _EQUATIONS = {
     "positive(?! (?:semi|def))": ("{1} > 0",),
     "non-?negative(?! def)": ("{1} >= 0",),
 }
-"""{0} is the subject as a factor, and {1} as it was typed."""
+"""{0} is the subject as a factor, {1} as it was typed, and {3} without its case."""
 _SEMIDEFINITE = "positive semi-?definite|non-?negative definite"
 _PREMISES = {
     **_EQUATIONS,
@@ -23,6 +23,8 @@ _PREMISES = {
     "positive definite": (_SYMMETRIC, _INVERTIBLE, "positive definite"),
     _SEMIDEFINITE: (_SYMMETRIC, "positive semidefinite"),
     "binary|dummy|indicator": ("{0}^2 = {1}",),
+    "cent(?:e?red)": (r"\bar{{{3}}} = 0",),
+    "standardi[sz]ed": (r"\bar{{{3}}} = 0", "S_{{{3}{3}}} = n - 1"),
     "fixed|constant": ("constant",),
     **{kind: (kind,) for kind in ("random", "arbitrary", "vector")},
 }
@@ -46,7 +48,15 @@ _EIGENVALUES = re.compile(
     re.IGNORECASE,
 )
 _EIGENVALUE = re.compile(r"(?P<value>\S+) is an eigenvalue of (?P<matrix>.+?)\.?")
-_FULL_RANK = re.compile(r"(\S+) (?:has|is|is of) full(?: column)? rank\.?|rank\((X)\) = [pk]")
+_IN = r"(\S+?)\s*(?:\\in|∈| in )\s*"
+_IN_SYMBOLS = {
+    r"(\S+) (?:has|is|is of) full(?: column)? rank\.?|rank\((X)\) = [pk]": "det({0}' {0}) != 0",
+    r"(\S+) has orthonormal columns\.?": "{0}' {0} = I",
+    rf"{_IN}\\?\{{\s*[-−]1\s*,\s*\+?1\s*\\?\}}|(\S+?)\s*=\s*(?:\\pm|±)\s*1|\|(\w_i)\|\s*=\s*1": "{0}^2 = 1",
+    rf"{_IN}\[([^,]+),([^,]+)\]": "{1} <= {0} <= {2}",
+    rf"{_IN}\(([^,]+),([^,]+)\)": "{1} < {0} < {2}",
+}
+"""Each number stands for a part that the pattern has found."""
 
 
 def about_eigenvalues(text: str, vector: str) -> tuple[str, str] | None:
@@ -59,11 +69,13 @@ def about_eigenvalues(text: str, vector: str) -> tuple[str, str] | None:
 
 
 def with_symbols(premise: str, vector: str) -> str:
-    """One that names an eigenvalue, or says that a matrix has full rank."""
+    """One that names an eigenvalue, a matrix's rank or a set of values."""
     if found := _EIGENVALUE.fullmatch(premise.strip()):
         return f"{_as_factor(found['matrix'].strip('$'))} {vector} = {found['value']} {vector}"
-    if found := _FULL_RANK.fullmatch(premise.strip()):
-        return "det({0}' {0}) != 0".format(_as_factor(found[1] or found[2]))
+    for pattern, meaning in _IN_SYMBOLS.items():
+        if found := re.fullmatch(pattern, premise.strip().strip("$")):
+            subject, *bounds = filter(None, found.groups())
+            return meaning.format(_as_factor(subject), *bounds)
     return premise
 
 
@@ -123,4 +135,4 @@ def _as_factor(subject: str) -> str:
 
 
 def _filled(meaning: str, subject: str, vector: str = "") -> str:
-    return meaning.format(_as_factor(subject), subject, vector)
+    return meaning.format(_as_factor(subject), subject, vector, subject.removesuffix("_i"))

@@ -7,7 +7,7 @@ from itertools import combinations, islice
 from derive.document import Text, listed, text
 from derive.model import symbols as s
 from derive.model.model import Model
-from derive.prover.nonnegativity import NOT_NEGATIVE, Signs
+from derive.prover.nonnegativity import NOT_NEGATIVE, POSITIVE, Signs
 from derive.prover.prover import Prover
 from derive.rules import presenting
 from derive.rules.derivation import Derivation, Inference, Stage
@@ -71,7 +71,7 @@ def shown(deriver: Deriver, claim: Relation) -> Derivation | None:
         lead = Stage(deriver.scope, text("It is enough to show that {}.", squared))
         if (found := not_negative(deriver, excess(squared))) and (found := concluded(found, squared, signs)):
             return replace(found, result=claim, stages=(lead, *found.stages))
-    found = not_negative(deriver, excess(claim))
+    found = not_negative(deriver, excess(claim), NOT_NEGATIVE if "=" in claim.operator else POSITIVE)
     return found and concluded(found, claim, signs)
 
 
@@ -87,14 +87,17 @@ def _squared(side: Expr) -> Expr:
     return simplified(tree.multiply(map(of_factor, tree.factors_of(side))))
 
 
-def not_negative(deriver: Deriver, difference: Expr) -> Derivation | None:
-    """A derivation whose result is: difference = something whose sign shows."""
+def not_negative(deriver: Deriver, difference: Expr, least: int = NOT_NEGATIVE) -> Derivation | None:
+    """A derivation whose result is: difference = something whose sign shows, and is at least `least`."""
     signs, scope = Signs(deriver.scope), deriver.scope
     own = {x.subject for x in deriver.knowledge.facts if x.is_own}
 
+    def shows(form: Expr) -> bool:
+        return signs.of(form) >= least
+
     def merit(line: Line) -> float | None:
         is_open = any(isinstance(x, tree.MOMENTS | tree.Derivative) for x in line.expr.walk())
-        is_evident = signs.of(line.expr) and own.isdisjoint(families(line.expr))
+        is_evident = shows(line.expr) and own.isdisjoint(families(line.expr))
         return None if is_open and not is_evident else size(line.expr) + line.cost / 2 + 20 * (not is_evident)
 
     def evident(inner: Deriver) -> Derivation | None:
@@ -108,9 +111,9 @@ def not_negative(deriver: Deriver, difference: Expr) -> Derivation | None:
 
     def signed(strategy: Strategy, found: list[Line]) -> Derivation | None:
         for line in found:
-            is_evident = signs.of(tidy := simplified(line.expr))
+            is_evident = shows(tidy := simplified(line.expr))
             candidates = [tidy] if is_evident else [line.expr, polished(tidy), *forms(line.expr)]
-            for form in (x for x in candidates if signs.of(x)):
+            for form in filter(shows, candidates):
                 links = condensed(strategy, line).links or [Link(SIMPLIFY, difference, difference)]
                 # A lemma that is the whole argument is derived, and not quoted.
                 is_quoted = sum(x.rule is not SIMPLIFY for x in links) == 1 and crux(links)
@@ -127,7 +130,7 @@ def not_negative(deriver: Deriver, difference: Expr) -> Derivation | None:
     starts = dict.fromkeys([*(line.expr for line in lines[:4]), simplified(difference)])
     guesses = islice(dict.fromkeys(x for start in starts for x in _guesses(deriver, start)), _MOST_GUESSES)
     prover = Prover()
-    true = (x for x in guesses if signs.of(x) and prover.prove(scope, difference, x))
+    true = (x for x in guesses if shows(x) and prover.prove(scope, difference, x))
     compared = (_with_coefficients_found(deriver, x) for x in islice(true, _MOST_COMPARED))
     # A variance must itself be worked out, so a sum of squares is tried first.
     proofs: list[Derivation] = []

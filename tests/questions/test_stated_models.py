@@ -144,3 +144,22 @@ def test_the_variance_of_a_binary_variable_is_worked_out_from_its_square():
     page = derive.find("Var(Dbar)", assume=["D_i is binary", "E(D_i) = p", "D_i are iid"]).render("text")
     assert "= E(Dᵢ²) − [E(Dᵢ)]²" in page
     assert "(p − p²)/n" in page
+
+
+POPULATION = "Y = beta_0 + beta_1 X + eps"
+
+
+@pytest.mark.parametrize(
+    ("claim", "premises", "holds"),
+    [
+        ("E(Y) = beta_0 + beta_1 E(X)", [], True),
+        ("Var(Y) = beta_1^2 Var(X) + sigma^2", [], True),
+        ("Var(Y) = beta_1^2 Var(X) + Var(eps)", [], True),
+        ("Var(Y) = beta_1^2 Var(X) + 4", ["Var(eps) = 4"], True),
+        ("Var(Y) = beta_1^2 Var(X)", [], False),
+        ("Cov(X, Y) = beta_1 Var(X)", ["Cov(X, eps) = c"], False),
+        ("Cov(X, Y) = beta_1 Var(X) + 2 Cov(X, eps)", [], False),
+    ],
+)
+def test_the_error_of_a_regression_on_single_variables_is_random(claim, premises, holds):
+    assert derive.prove(claim, assume=[POPULATION, *premises]).answers["holds"] is holds

@@ -23,6 +23,7 @@ MULTIPLE = {"model": "y ~ x1 + x2"}
         ("(X'WX)' = X'WX", MULTIPLE, "W is symmetric"),
         ("Var(Xbar) = tau^2/n", {"assume": "Var(X_i) = tau^2"}, "are uncorrelated"),
         ("Sxx + lambda >= Sxx", {}, "λ is positive"),
+        ("Cov(X, Y) = beta_1 Var(X)", {}, "Y has a regression on X"),
     ],
 )
 def test_the_options_that_an_error_advises_make_the_claim_hold(claim, options, advice):
@@ -186,3 +187,21 @@ def test_a_default_that_a_premise_denies_proves_nothing(claim, premise, cause):
 )
 def test_what_does_not_need_the_denied_default_is_proved(claim, premise):
     assert derive.prove(claim, assume=premise).answers["holds"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "premises"),
+    [
+        ("A = I", ["A is idempotent", "A is invertible"]),
+        ("H = I", ["n = p"]),
+        ("Var(X + Y) > Var(X) + Var(Y)", ["Corr(X, Y) > 0"]),
+    ],
+)
+def test_a_counterexample_obeys_every_premise(claim, premises):
+    assert derive.prove(claim, assume=premises).answers["holds"] is not False
+
+
+@pytest.mark.parametrize(("claim", "premise"), [("E(X) >= E(Y)", "X >= Y"), ("b1 = beta1", "sigma^2 = 0")])
+def test_a_premise_that_is_not_used_in_full_refutes_nothing(claim, premise):
+    with pytest.raises(derive.InputError, match=r"implies for moments|only part"):
+        derive.prove(claim, assume=premise)

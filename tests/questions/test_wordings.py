@@ -1,5 +1,7 @@
 """A question may be put as its book puts it. Each claim here is a textbook's, or a near miss of one."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -109,3 +111,27 @@ def test_a_partition_counts_where_only_the_residuals_are_of_the_whole():
 def test_a_variance_is_not_found_to_be_zero_for_want_of_anything_random():
     with pytest.raises(derive.InputError, match="read as random"):
         derive.find("Var(c*beta1)")
+
+
+@pytest.mark.parametrize(
+    ("claim", "premises"),
+    [
+        ("E(MSR) > E(MSE)", [r"\beta_1 \ne 0"]),
+        ("Var(b0) > sigma^2/n", ["xbar != 0"]),
+        ("R^2 < 1", ["SSE > 0"]),
+        ("Var(b1) > 0", []),
+        ("Var(X + Y) > Var(X) + Var(Y)", ["Corr(X, Y) > 0"]),
+        ("b1 = r", ["x and y are standardized"]),
+        ("b1 = r", ["s_x = s_y"]),
+        ("b1 = r", ["s_x = s_y = 1"]),
+        ("b0 = 0", ["x_i and y_i are centred"]),
+        ("sum(x_i^2) = n", [r"x_i \in \{-1, 1\}"]),
+        ("sum(x_i^2) = n", [r"x_i = \pm 1"]),
+        ("w(1 - w) > 0", [r"w \in (0, 1)"]),
+        ("b = X'y", ["X has orthonormal columns"]),
+    ],
+)
+def test_a_claim_is_proved_with_its_premises_and_not_without(claim, premises):
+    assert derive.prove(claim, assume=premises).answers["holds"]
+    with contextlib.suppress(derive.InputError):
+        assert not premises or not derive.prove(claim).answers["holds"]
