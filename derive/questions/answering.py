@@ -45,6 +45,7 @@ from derive.rules.derivation import Derivation
 from derive.rules.deriver import Deriver
 from derive.rules.eigenvalues import by_eigenvector
 from derive.rules.entry_by_entry import with_rule_shown
+from derive.rules.fingerprints import fingerprint
 from derive.rules.first_order import from_derivative
 from derive.rules.from_premises import from_a_premise
 from derive.rules.knowledge import Known, definition, families
@@ -288,6 +289,9 @@ class Answerer:
             or self.deriver.find(quantity)
         )
         found = self._in_terms_of_p(quantity, found) or found
+        if found and found.facts and fingerprint(found.equations[0].right) == fingerprint(quantity):
+            # It has only gone round in a circle.
+            found = None
         stated = [fact for fact in found.facts if fact.stated] if found else []
         is_written_out = self.scope.listed or any(
             isinstance(x.right, tree.Grid) or x.left == s.DESIGN for x in stated
@@ -395,6 +399,9 @@ class Answerer:
             # The minimum was the work, so what the course knows may be quoted.
             quick.insert(0, partial(Deriver.prove, banned=set(), is_short=True))
         ways: list[_Way] = [*quick, by_multiplying, from_a_premise, Deriver.prove]
+        if is_proved and all(any(map(is_moment, x.walk())) for x in claim.children):
+            # In E(MSE/Sxx) = Var(b₁) the right side is not what is asked, so its formula may be quoted.
+            ways.append(partial(_with_more_lines, partial(Deriver.prove, banned=set(), is_short=True)))
         found = next(filter(None, (way(deriver, claim.left, claim.right) for way in ways)), None)
         if found is None:
             return None
@@ -431,6 +438,11 @@ def _turns_inverse(claim: Relation) -> bool:
         (tree.Transpose, tree.Inverse),
         (tree.Inverse, tree.Transpose),
     }
+
+
+def _with_more_lines(way: _Way, deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
+    deriver.budget.lines = max(deriver.budget.lines, _FEW_LINES)
+    return way(deriver, left, right)
 
 
 def _shown(deriver: Deriver, claim: Relation) -> Derivation | None:

@@ -9,7 +9,7 @@ from derive.questions.typed_symbols import symbols_in
 from derive.scope.facts import Equation
 from numeric.errors import InputError
 from numeric.expression import tree
-from numeric.expression.tree import Expr, Relation
+from numeric.expression.tree import Expr, Relation, Sym
 
 
 def require_consistent(question: Question, subject: Expr) -> None:
@@ -21,6 +21,9 @@ def require_consistent(question: Question, subject: Expr) -> None:
         if stated.premises and isinstance(stated.premises[0], Equation):
             _require_errors_free(question, stated)
     _require_fixed_predictors(question, subject)
+    for item in question.letters.usage.parts.premises:
+        if item.relations == ("=",) and {*item.sides} <= {*map(Sym, "ijk")}:
+            raise item.error("two letters stand for two different cases. For one case, use one letter.")
 
 
 def _has_moment(expr: Expr) -> bool:

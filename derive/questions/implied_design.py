@@ -10,10 +10,24 @@ from derive.model.experiment import has_only_factors, read_experiment
 from derive.model.problem import Problem
 from derive.model.standard_spellings import variance_label, with_indices
 from derive.questions.as_typed import Item
+from derive.questions.typed_question import Parts
 from derive.questions.typed_symbols import symbols_in, ungrouped
 from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import DOT, Expr, Sym
+
+_OF_SOURCE = re.compile("[SM]S([Tt][Rr][a-z]*|[ABC]+|W|[Bb]etween|[Ww]ithin)")
+
+
+def with_equal_groups(parts: Parts) -> Parts:
+    """nᵢ = n makes the design a balanced one, whose groups all have the size n."""
+    sizes = (Sym("n", "i"), Sym("n"))
+    stated = [x for x in parts.premises if x.relations == ("=",) and {*x.sides} == {*sizes}]
+    if not stated:
+        return parts
+    named = Item(stated[0].place, sizes[1:], kind="constant")
+    others = replace(parts, premises=[named, *(x for x in parts.premises if x not in stated)])
+    return others.mapped(lambda side: tree.substitute(side, {sizes[0]: sizes[1]}))
 
 
 def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | None:
@@ -25,7 +39,8 @@ def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | Non
     )
     widths = (len(x.indices) + bool(x.label) for x in observations)
     width = max((x for x in widths if x > 1), default=0)
-    names_sources = any(re.fullmatch("(SS|MS)(T[Rr]|[ABC]+|W)", x.name) for x in symbols)
+    sums = {found[1] for x in symbols if (found := _OF_SOURCE.fullmatch(x.name + x.label))}
+    names_sources = bool(sums)
     # With no data to say otherwise, A, B and C are factors.
     names_sources |= not problem.has_numbers and bool(re.fullmatch(r"\w+ *~[ ABC*:+]+", problem.text))
     is_of_factors = has_only_factors(problem) or (bool(width or names_sources) and "x" not in problem.text)
@@ -34,7 +49,8 @@ def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | Non
     if is_of_factors:
         design = read_experiment(replace(problem, given=None), None, True).design
     else:
-        factors = max(width, 2 + any(x.name[2:] in ("B", "AB") for x in symbols)) - 1
+        # Beside SSW, the B of SSB is for "between".
+        factors = max(width, 2 + ("AB" in sums or ("B" in sums and ("A" in sums or "W" not in sums)))) - 1
         design = Design.crossed((*map(Sym, "abcdfghm"[:factors]), s.N), factors)
         if sources := tuple(filter(None, map(_slots, stated_terms(everything)[:-1]))):
             factors = max(map(max, sources)) + 1
@@ -42,9 +58,10 @@ def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | Non
     counts = _counts(design, width, nodes, symbols)
     design = Design(counts, tuple(x for x in design.sources if len(x) < len(counts)))
     names = names_of_terms(design, everything)
-    varied = (
-        x.sides[0].children[0] for x in everything if isinstance(x.sides[0], tree.Variance) and x.relations
-    )
+    varied: list[Expr] = [
+        x.sides[0] for x in everything if isinstance(x.sides[0], tree.Variance) and x.relations
+    ]
+    varied += [x.sides[0] for x in everything if x.kind == "random"]
     labels = {variance_label(x.label) for x in symbols if x.name == "sigma"}
     labels |= {names.get(x.name, variance_label(x.name)) for x in symbols_in(*varied)}
     return replace(design, random=_random_factors(design, labels))
@@ -102,6 +119,6 @@ def _counts(design: Design, width: int, nodes: list[Expr], symbols: list[Sym]) -
 
 
 def _random_factors(design: Design, varied: set[str]) -> frozenset[int]:
-    """A factor is random if the question names its variance."""
+    """A factor is random if the question says so, or names its variance."""
     own = ((design.own(x), design.effect(x).name) for x in design.sources)
     return frozenset(slots[0] for slots, name in own if len(slots) == 1 and name in varied)

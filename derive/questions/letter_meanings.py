@@ -266,7 +266,8 @@ class Letters:
 
     def _if_defined(self, found: Expr | None) -> Expr | None:
         symbols = symbols_in(found) if found else []
-        known = (*self.scope.definitions, *self.scope.counts, s.SIGMA2)
+        variances = self.scope.reach(*(x.right for x in self.scope.moments.stated)) if self.design else ()
+        known = (*self.scope.definitions, *self.scope.counts, s.SIGMA2, *variances)
         return found if symbols and all(x.family in known for x in symbols) else None
 
     def _new(self, typed: Sym, bound: tuple[str, ...]) -> Expr:

@@ -180,6 +180,9 @@ class Usage(MatrixLetters):
         rows = (y for x, y in self._neighbours if is_transpose(x) and u in map(stem, symbols_in(x)))
         is_added = any(u in map(stem, _lone_terms(x)) for x in self.nodes if isinstance(x, tree.Add))
         is_weight = any(isinstance(x, Sym) and stem(x) in weighted for x in rows) and bool(self._operands)
+        if not (self._operands or self._has_fit or self.stems & {*map(Sym, "yYX")}):
+            # With no regression in sight, as in I − 2uu′.
+            return True
         return self.is_declared(u, "constant") or (is_weight and not is_added and u not in self.with_moments)
 
     @cached_property

@@ -161,6 +161,10 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
     if not isinstance(course, Model):
         if "n" in typed and typed.isdisjoint(("N", "nT")):
             yield Rival("n is the number of all the observations", ("n = N",))
+        if "SST" in typed and course.sources == ((0,),):
+            yield Rival("the T of SST is for the treatments", ("SST = SSTR",), letter="SST")
+        if not course.is_balanced and "n" not in typed:
+            yield Rival("the groups have one size", premises=("n_i = n",), is_likely=False)
         return
     # Only the books in which SSE is the error sum of squares have these.
     is_open = typed.isdisjoint(("SSTO", "MSE", "MSR"))
@@ -174,6 +178,9 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
         ("k", "the number of coefficients", "p", True),
         ("K", "the number of predictors", "p - 1", True),
         ("K", "the number of coefficients", "p", True),
+        *((x, "the number of predictors", "p - 1", True) for x in "dm"),
+        *((x, "the number of coefficients", "p", True) for x in "dmr"),
+        ("SSR", "not corrected for the mean", "sum(yhat_i^2)", False),
         ("p", "the number of predictors", slopes, False),
         ("MSE", "divided by n", f"{_RESIDUAL}/n", False),
     ):
@@ -181,6 +188,8 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
             yield Rival(f"{name} is {words}", (f"{name} = {body}",), is_likely=is_likely)
     if "r" in typed and not course.is_simple:
         yield Rival("r is the multiple correlation", ("r^2 = R^2",))
+    if "t" in typed and "beta1" in typed:
+        yield Rival("t is centred at β₁", ("t = (b1 - beta1)/se(b1)",), letter="t")
     if "sigmahat" in typed:
         yield Rival("σ̂² has the divisor n", (f"sigmahat^2 = {_RESIDUAL}/n",))
     if "s" in typed:

@@ -15,6 +15,7 @@ from numeric.expression.tree import Expr, Sym
 
 LATIN = {"alpha": "a", "beta": "b"}
 _TREND = Sym("i")
+_OF_A_FIT = ("e", "h", "R", "SSE", "RSS", "SSR", "MSE", "MSR")
 _PREDICTORS = (Sym("x", "i"), Sym("X", "i"))
 
 
@@ -54,7 +55,8 @@ def _is_fitted(regressors: dict[Sym, Expr], parts: Parts) -> bool:
         is_only_trend = not letters and _TREND in symbols_in(*regressors.values())
         return (is_usual and not is_only_trend) or (is_line and regressors[parameter] in lines)
 
-    if regressors and not (estimated or constant):
+    is_of_fit = any(x.accent == "hat" or x.name in _OF_A_FIT for x in used if isinstance(x, Sym))
+    if regressors and is_of_fit and not (estimated or constant):
         # Residuals and sums of squares are then those of the line through the origin.
         return used.isdisjoint(x for at in "01" for x in _estimates(Sym("beta", at)))
     return not all(map(is_of_line, estimated))

@@ -269,10 +269,10 @@ def _was_guessed(question: Question, claim: Relation, symbol: Sym) -> bool:
     operands = (x for node in claim.walk() if isinstance(node, tree.MOMENTS) for x in node.children)
     if symbol.accent or any(isinstance(x, Sym) and x.family == symbol for x in (*operands, *claim.children)):
         return is_lone or symbol not in claim.children
-    if symbol.shape != SCALAR:
-        return is_lone and symbol.name.upper() not in ("A", "B", "C")
     # A statistic of the fit cannot be a function of what is arbitrary.
     is_of_fit = any(not scope.reach(side).isdisjoint(scope.statistics) for side in others)
+    if symbol.shape != SCALAR:
+        return is_lone and (is_of_fit or symbol.name.upper() not in ("A", "B", "C"))
     if is_lone and is_of_fit and (symbol.label or symbol.indices) and symbol.name not in "xXzZ":
         return True
     if symbol.indices:

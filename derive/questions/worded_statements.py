@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from derive.syntax.token_spellings import GREEK_NAMES
+
 _SYMMETRIC, _IDEMPOTENT, _INVERTIBLE = "{0}' = {1}", "{0} {0} = {1}", "det({1}) != 0"
 _ORTHOGONAL = "orthogonal|orthonormal"
 _EQUATIONS = {
@@ -40,7 +42,8 @@ _SUBJECTS = r"(?P<subjects>[^=<>~]+?)\s+(?:is|are)\s+(?:an?\s+)?"
 _UNBIASED = re.compile(rf"{_SUBJECTS}unbiased(?: estimators?)?(?: (?:for|of) (?P<targets>.+?))?\.?")
 _PAIRED = re.compile(r"(?P<subjects>[^=<>~]+?)\s+are\s+(?P<word>uncorrelated|orthogonal)\.?")
 _ORDERED = re.compile(r"(.+?)\s*(\\succeq|\\succ|\\preceq|\\prec|⪰|≻|⪯|≺)(?![a-z])\s*(.+)")
-_ONE_FACTOR = re.compile(r"(\\[a-z]+\{?\s*)?\\?\w+(_\{[^{}]*\})?\}?|\\?(Var|Cov)[(\[][^()\[\]]*[)\]]")
+_LETTER = rf"\\?(?i:[^\W_]|{'|'.join(GREEK_NAMES)})(hat|bar|tilde)?\d*(_\w+|_\{{[^{{}}]*\}})?"
+_ONE_FACTOR = re.compile(rf"(\\[a-z]+\{{?\s*)?{_LETTER}\}}?(_\w)?|\\?(Var|Cov)[(\[][^()\[\]]*[)\]]")
 _ZERO_OR_ONE = re.compile(r"\s*(?:\\in|∈| in )\s*\\?\{\s*0\s*,\s*1\s*\\?\}")
 _EIGENVALUES = re.compile(
     r"(?:(?:the|all|all the|each|every) )?eigenvalues? of (?P<matrix>.+?) (?:are|is) (?:all |either )*"
@@ -51,6 +54,7 @@ _EIGENVALUE = re.compile(r"(?P<value>\S+) is an eigenvalue of (?P<matrix>.+?)\.?
 _IN = r"(\S+?)\s*(?:\\in|∈| in )\s*"
 _IN_SYMBOLS = {
     r"(\S+) (?:has|is|is of) full(?: column)? rank\.?|rank\((X)\) = [pk]": "det({0}' {0}) != 0",
+    r"(?:the )?(design) is balanced\.?": "n_i = n",
     r"(\S+) has orthonormal columns\.?": "{0}' {0} = I",
     rf"{_IN}\\?\{{\s*[-−]1\s*,\s*\+?1\s*\\?\}}|(\S+?)\s*=\s*(?:\\pm|±)\s*1|\|(\w_i)\|\s*=\s*1": "{0}^2 = 1",
     rf"{_IN}\[([^,]+),([^,]+)\]": "{1} <= {0} <= {2}",

@@ -89,8 +89,8 @@ class Deriver:
         banned = quoting.answering(self.knowledge, left, right) if banned is None else banned
         has_moment = any(isinstance(x, tree.MOMENTS | Derivative) for x in equal(left, right).walk())
         if has_matrix(left) and not has_moment and self._prover.prove(Scope(), left, right):
-            # What is true of any matrices needs nothing of the course.
-            banned = set(self.knowledge.facts)
+            # What is true of any matrices needs nothing of the course, but for what it knows of ones.
+            banned = {x for x in self.knowledge.facts if families(x.equation) - {s.N}}
         strategy, quoted = self.strategy(left, right, banned=banned), None
         route = meet(strategy, left, right, _SHORT_SEARCH)
         if not route and (found := self._by_length(left, right, banned)):

@@ -23,6 +23,9 @@ MULTIPLE = {"model": "y ~ x1 + x2"}
         ("(X'WX)' = X'WX", MULTIPLE, "W is symmetric"),
         ("Var(Xbar) = tau^2/n", {"assume": "Var(X_i) = tau^2"}, "are uncorrelated"),
         ("Sxx + lambda >= Sxx", {}, "λ is positive"),
+        ("tr(H) = d + 1", MULTIPLE, "d is the number of predictors"),
+        ("SST = sum_i n_i (ybar_i. - ybar_..)^2", {}, "for the treatments"),
+        ("t = (b1 - beta1)/se(b1)", {}, "centred at β₁"),
         ("Cov(X, Y) = beta_1 Var(X)", {}, "Y has a regression on X"),
     ],
 )
@@ -170,6 +173,7 @@ def test_a_derivative_of_what_the_model_explains_is_proved(claim):
         ("Var(b1) = sigma^2/Sxx", "x_i is random", "given X"),
         ("Var(b1) = sigma^2/Sxx", "beta_1 is random", "as fixed"),
         ("Var(b1) = sigma^2/Sxx", "y_i is binary", "only part"),
+        ("Cov(e_i, e_j) = -sigma^2 h_ij", "i = j", "two different cases"),
     ],
 )
 def test_a_default_that_a_premise_denies_proves_nothing(claim, premise, cause):

@@ -129,9 +129,24 @@ def test_a_variance_is_not_found_to_be_zero_for_want_of_anything_random():
         ("sum(x_i^2) = n", [r"x_i = \pm 1"]),
         ("w(1 - w) > 0", [r"w \in (0, 1)"]),
         ("b = X'y", ["X has orthonormal columns"]),
+        ("AB is orthogonal", ["A and B are orthogonal"]),
+        ("PQ is symmetric", ["P and Q are symmetric", "PQ = QP"]),
+        ("I - 2uu' is orthogonal", ["u'u = 1"]),
+        ("J/n is idempotent", []),
+        ("E(MSE/Sxx) = Var(b1)", []),
+        ("SST = SSB + SSW", []),
+        ("SS_T = SS_{Tr} + SS_E", []),
+        ("E(MSTR) = sigma^2 + n sigma_tau^2", []),
+        ("E(MSTR) = sigma^2", ["sigma_tau^2 = 0"]),
+        ("Var(ybar_i.) > sigma^2/n", ["tau_i is random", "sigma_tau^2 > 0"]),
+        ("sum_i (ybar_i. - ybar_..) = 0", ["n_i = n"]),
     ],
 )
 def test_a_claim_is_proved_with_its_premises_and_not_without(claim, premises):
     assert derive.prove(claim, assume=premises).answers["holds"]
     with contextlib.suppress(derive.InputError):
         assert not premises or not derive.prove(claim).answers["holds"]
+
+
+def test_an_answer_is_not_the_quantity_again():
+    assert "◀" not in derive.find("sum(e_i eps_i)").render("text").replace("SSE ◀", "")

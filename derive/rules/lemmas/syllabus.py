@@ -199,7 +199,8 @@ def quotable(statement: Relation, columns: Sequence[Sym]) -> Iterator[Known]:
     """The user's equation, turned so that a line can match it, and what follows from it at once."""
     name = text("{}", statement)
     left, right = _oriented(statement)
-    is_shorter = size(right) <= size(left) or isinstance(left, Sym)
+    commutes = tree.factors_of(left) == tree.factors_of(right)[::-1]
+    is_shorter = not commutes and (size(right) <= size(left) or isinstance(left, Sym))
     stated = partial(Known, kind="premise", name=name, stated=statement)
     whole = simplified(statement.left)
     if is_zero(statement.right) and isinstance(whole, tree.Mul) and whole != left:
