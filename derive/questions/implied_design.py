@@ -50,7 +50,9 @@ def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | Non
         design = read_experiment(replace(problem, given=None), None, True).design
     else:
         # Beside SSW, the B of SSB is for "between".
-        factors = max(width, 2 + ("AB" in sums or ("B" in sums and ("A" in sums or "W" not in sums)))) - 1
+        has_second = "AB" in sums or ("B" in sums and ("A" in sums or "W" not in sums))
+        has_second |= Sym("b") in symbols or any(x.indices[:2] == (DOT, "j") for x in symbols)
+        factors = max(width, 2 + has_second) - 1
         design = Design.crossed((*map(Sym, "abcdfghm"[:factors]), s.N), factors)
         if sources := tuple(filter(None, map(_slots, stated_terms(everything)[:-1]))):
             factors = max(map(max, sources)) + 1
@@ -63,6 +65,9 @@ def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | Non
     ]
     varied += [x.sides[0] for x in everything if x.kind == "random"]
     labels = {variance_label(x.label) for x in symbols if x.name == "sigma"}
+    # An interaction of two fixed factors has no variance.
+    if "alpha beta" in labels and labels.isdisjoint(("alpha", "beta")) and not varied:
+        labels |= {"alpha", "beta"}
     labels |= {names.get(x.name, variance_label(x.name)) for x in symbols_in(*varied)}
     return replace(design, random=_random_factors(design, labels))
 

@@ -30,6 +30,7 @@ from derive.questions.each_predictor import (
 from derive.questions.implied_design import implied_design
 from derive.questions.letter_meanings import Letters
 from derive.questions.letters_in_use import Usage
+from derive.questions.numbered_predictors import model_of_numbered
 from derive.questions.question import Question
 from derive.questions.resolving import resolved_sides
 from derive.questions.sample_summaries import with_reduced_line
@@ -71,7 +72,8 @@ def from_parts(as_typed: Parts, problem: Problem) -> Question:
     if not parts.typed.has_model and not problem.has_numbers:
         parts, stated = with_stated_fit(parts)
         has_several = is_of_each or counts_coefficients(parts)
-        problem = replace(problem, text=of_matrices or stated or TWO_PREDICTORS * has_several or problem.text)
+        implied = model_of_numbered(parts) or TWO_PREDICTORS * has_several
+        problem = replace(problem, text=of_matrices or stated or implied or problem.text)
     if not has_only_factors(problem):
         parts = with_each_predictor(parts, problem.model) if is_of_each else parts
         parts = with_groups_defined(with_second_fit(parts, problem.model), problem.model)

@@ -163,3 +163,30 @@ POPULATION = "Y = beta_0 + beta_1 X + eps"
 )
 def test_the_error_of_a_regression_on_single_variables_is_random(claim, premises, holds):
     assert derive.prove(claim, assume=[POPULATION, *premises]).answers["holds"] is holds
+
+
+@pytest.mark.parametrize(
+    ("claim", "fitted", "holds"),
+    [
+        ("Corr(b1, b2) = -r_12", "y ~ x1 + x2", True),
+        ("Corr(b1, b2) = r_12", "y ~ x1 + x2", False),
+        ("SSR(X2|X1) = SSE(X1) - SSE(X1, X2)", "y ~ x1 + x2", True),
+        ("sum(x_i3 e_i) = 0 = sum(x_i1 e_i)", "y ~ x1 + x2 + x3", True),
+    ],
+)
+def test_predictors_with_numbers_are_fitted(claim, fitted, holds):
+    solution = derive.prove(claim)
+    assert solution.answers["holds"] is holds
+    assert f"The model {fitted} is fitted" in solution.render("text")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "E(MSA) = sigma^2 + b n sum_i alpha_i^2/(a - 1)",
+        r"E(MSAB) = \sigma^2 + n \sigma_{\alpha\beta}^2",
+        "sum_i sum_j (ybar_i. - ybar_..)(ybar_.j - ybar_..) = 0",
+    ],
+)
+def test_a_second_factor_is_read_from_its_letters(claim):
+    assert derive.prove(claim).answers["holds"]
