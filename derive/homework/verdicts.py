@@ -26,6 +26,8 @@ class Task:
     premises: tuple[str, ...] = ()
     arbiter: Callable[[Sequence[Expr], int], bool] | None = None
     """Whether a link of a chain of equalities is proved under those definitions and premises."""
+    denies: Callable[[Sequence[Expr], int], bool] | None = None
+    """Whether they refute a link that would be true without them."""
     with_conditions: Callable[[Expr, Expr], bool] | None = None
     """Whether two sides are proved equal with the conditions of their moments kept."""
 

@@ -367,6 +367,9 @@ class Answerer:
         """In which the unknowns have their solutions, if they are found."""
         return self.scope if self._solve().derivation else None
 
+    def refutes(self, claim: Expr) -> bool:
+        return isinstance(claim, Relation) and bool(self._tried(claim, _FEW_WORLDS).counterexample)
+
     def survives(self, claim: Relation) -> bool:
         """Whether it is proved, or holds on all the data that are tried."""
         if self.question.unknowns and not self.solved_scope():

@@ -24,7 +24,7 @@ from numeric.expression.tree import Expr
 
 @dataclass(frozen=True)
 class Arbiter:
-    """It reads letters as `derive prove` does, so it has none to guess. It proves, and never accuses."""
+    """It reads letters as `derive prove` does, so it has none to guess. It never accuses."""
 
     task: Task
     typed: Typed
@@ -50,6 +50,17 @@ class Arbiter:
             with suppress(InputError):
                 if _is_proved(self._question(parts, sides), link):
                     return True
+        return False
+
+    def denies(self, chain: Sequence[Expr], at: int) -> bool:
+        """Whether the link is true of the usual model, and has a counterexample under the problem's own."""
+        parts, sides = replace(parts_of(self.typed), criteria=[]), chain[at : at + 2]
+        with suppress(InputError):
+            own = self._question(parts, sides)
+            if own.is_conditional or _is_proved(own, 0):
+                return False
+            usual = self._question(replace(parts, lets=[], premises=[]), sides)
+            return _is_proved(usual, 0) and Answerer(own, None, is_full=False).refutes(own.subjects[0])
         return False
 
     def _settings(self) -> list[Parts]:

@@ -272,7 +272,8 @@ def _not_understood(case: FalseLink) -> Finding | None:
         return Finding("unreadable", text(str(best.fault)), says=case.says)
     if best.claim.open:
         is_constraint = len(link.run) == 2 and implicit_definitions.is_constraint(best.claim)
-        if link.at == 0 and (is_constraint or implicit_definitions.names_unknown(best.claim)):
+        is_free = link.at == 0 and not implicit_definitions.is_moment_of_estimate(link, best)
+        if is_free and (is_constraint or implicit_definitions.names_unknown(best.claim)):
             return Finding("definition", says=case.says)
         return Finding("unreadable", _about_unknown(best.claim), says=case.says)
     untried = next(filter(grounds.may_be_true, case.sound), None)

@@ -51,7 +51,7 @@ def equates_symbols(link: Link, best: Tried) -> bool:
     # A mean may be supposed to be anything, but its variance is a result.
     is_spread = any(isinstance(x, tree.Variance) for x in link.sides)
     statistics = (x.symbol for x in heads if x and (is_spread or x.symbol.accent != "bar"))
-    return not any(map(best.reading.senses.is_firm, statistics)) and not _is_moment_of_estimate(link, best)
+    return not any(map(best.reading.senses.is_firm, statistics)) and not is_moment_of_estimate(link, best)
 
 
 def lists_constraints(link: Link) -> bool:
@@ -62,11 +62,12 @@ def lists_constraints(link: Link) -> bool:
     return len(sums) > 1 and is_plain and not is_of_fit and value in (tree.ZERO, tree.ONE)
 
 
-def _is_moment_of_estimate(link: Link, best: Tried) -> bool:
+def is_moment_of_estimate(link: Link, best: Tried) -> bool:
     """It follows from the model, and so cannot be chosen."""
     moments = (x for x in link.sides if isinstance(x, tree.MOMENTS))
     symbols = (x for moment in moments for x in symbols_in(moment))
-    return best.is_closed and any(x.accent == "hat" or (x.name == "b" and x.label) for x in symbols)
+    estimates = (x for x in symbols if x.accent == "hat" or (x.name == "b" and x.label))
+    return any(best.is_closed or best.reading.senses.said(x) for x in estimates)
 
 
 def is_other_standard_error(link: Link) -> bool:

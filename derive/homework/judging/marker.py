@@ -1,6 +1,6 @@
 """Marks one problem, link by link, and keeps the record that later links may rest on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,13 +26,13 @@ _FAULTS = (ArithmeticError, AssertionError, AttributeError, LookupError, TypeErr
 """What a formula that nobody foresaw may raise. Running out of time or memory is the whole file's failure."""
 _ALSO_CONSTRAINED = ("X", "x", "beta", "sigma")
 """The standard quantities are made of these, so what is said of one must hold in the data too."""
+_DENIED = "It is true of the usual model, but not under the problem's own definitions and premises."
 _SIGNS = {":=": "=", "=:": "=", "≡": "="}
 
 
 class Marker:
     def __init__(self, survey: Survey, bench: Bench, task: Task) -> None:
-        self._survey, self._bench, self._arbiter = survey, bench, task.arbiter
-        self._with_conditions = task.with_conditions
+        self._survey, self._bench, self._task = survey, bench, task
         self.findings: list[tuple[Link, Finding]] = []
         self.given: dict[Text, None] = {}
         """What was taken as given, though the work does not say it."""
@@ -49,7 +49,11 @@ class Marker:
                 finding = self._guarded(link, slip_line)
                 if finding.verdict in ("proved", "holds") and self._rests_on_dropped_conditions(link):
                     finding = Finding("doubtful", (dropped_conditions.DOUBT,))
-                if finding.verdict in ("wrong", "doubtful", "unreadable") and self._is_proved_as_set(link):
+                if finding.verdict in ("proved", "holds") and _as_set(self._task.denies, link):
+                    finding = Finding("doubtful", (_DENIED,))
+                if finding.verdict in ("wrong", "doubtful", "unreadable") and _as_set(
+                    self._task.arbiter, link
+                ):
                     finding = Finding("proved")
                 if finding.verdict in ("wrong", "doubtful") and any(flaw := statement.flaws[at : at + 1]):
                     finding = Finding("unreadable", flaw)
@@ -66,17 +70,9 @@ class Marker:
         if not (link.statement.is_equality(link.at) and all(link.sides) and dropped_conditions.matter(link)):
             return False
         with suppress(Unreadable, RecursionError, *_FAULTS):
-            return not (self._with_conditions and self._with_conditions(*link.read_sides()))
+            prove = self._task.with_conditions
+            return not (prove and prove(*link.read_sides()))
         return True
-
-    def _is_proved_as_set(self, link: Link) -> bool:
-        """Under the instructor's own definitions and premises."""
-        run = link.statement.run_of(link.at)
-        if not (self._arbiter and link.statement.is_equality(link.at) and len(link.run) == len(run)):
-            return False
-        with suppress(Unreadable, RecursionError, *_FAULTS):
-            return self._arbiter(link.run, link.at - run[0])
-        return False
 
     def _guarded(self, link: Link, slip_line: int) -> Finding:
         try:
@@ -186,6 +182,16 @@ class Marker:
                     survey.habits.picks[point] = option.label
             elif option.standing == "plausible":
                 survey.picks.pop(point, None)
+
+
+def _as_set(ask: Callable[[Sequence[tree.Expr], int], bool] | None, link: Link) -> bool:
+    """The answer under the instructor's own definitions and premises."""
+    run = link.statement.run_of(link.at)
+    if not (ask and link.statement.is_equality(link.at) and len(link.run) == len(run)):
+        return False
+    with suppress(Unreadable, RecursionError, *_FAULTS):
+        return ask(link.run, link.at - run[0])
+    return False
 
 
 def _failure(error: Exception) -> str:

@@ -249,7 +249,7 @@ class Reading:
 
     @cached_property
     def _moment_premises(self) -> list[list[Expr]]:
-        """They may be meant for another part of the problem."""
+        """They may be meant for another part of the problem. Within their part, those of the errors bind."""
         survey = self.link.survey
         said = [
             x
@@ -257,8 +257,13 @@ class Reading:
             if x.statement is not self.link.statement
         ]
         said = [*survey.implied_moments, *said, *survey.moments_after(self.link.statement)]
+        part = self.link.statement.formula.part
+        binding = {x for x in said[-8:] if x.statement.formula.part == part and _replaces_default(x)}
         options = [
-            Option(x, x) for x in dict.fromkeys([tuple(said[::-1][:8][::-1]), (), tuple(said[:-1][-8:])])
+            Option(x, x)
+            if binding <= {*x}
+            else Option(x, x, "remote", text("the errors have the usual moments"))
+            for x in dict.fromkeys([tuple(said[-8:]), (), tuple(said[:-1][-8:])])
         ]
         return self._resolved(self.choices.choose(("moments stated", len(said)), options))
 
@@ -282,6 +287,17 @@ class Reading:
         if self._premises.is_of_the_fit:
             found = [list(map(self.frame.model.at_estimates, pair)) for pair in found]
         return found + [list(x.children) for x in self._premises.proposed]
+
+
+def _replaces_default(said: Said) -> bool:
+    """Whether it gives a moment of the errors or responses a value that is not made of σ, I and 0 alone."""
+    moment, value = said.statement.side(said.left), said.statement.side(said.right or 0)
+    if not isinstance(moment, tree.MOMENTS) or value is None or has_moment(value):
+        return False
+    names = ("epsilon", "u") if isinstance(moment, tree.Expectation) else ("epsilon", "u", "y", "Y")
+    is_of_errors = all(x.name in names and not x.accent for x in symbols_in(moment))
+    is_usual = all(x.name in ("I", "0") or (x.name == "sigma" and x.label != "i") for x in symbols_in(value))
+    return is_of_errors and not is_usual
 
 
 def _sized(groups: list[list[Expr]], frame: Frame, spare: tuple[str, ...]) -> list[list[Expr]]:

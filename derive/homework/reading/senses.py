@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import NamedTuple, Protocol
 
@@ -38,6 +39,7 @@ LETTERS_ALONE = "letters alone"
 COLUMN = ("?", "1")
 _RIVAL_DEFINITIONS = 2
 _USUALLY_SYMMETRIC = ("W", "V", "Sigma", "Omega", "Lambda", "D", "S", "K", "M", "P")
+_OF_OTHER_FITS = ("lambda", "Omega", "Sigma", *"WVZ")
 _OFTEN_OTHER_MATRICES = ("M", "P", "w", "theta", "B", "x", "u")
 _OF_THE_FIT = ("y", "Y", "e", "u", "epsilon", "f", "pi", "p")
 """With a hat these are fitted values and residuals, and no estimates of a parameter."""
@@ -177,9 +179,21 @@ class Senses:
         """The student's definition beats a meaning that every course shares. A stated model does not."""
         if own and getattr(own[0].label, "kind", "") == "model":
             return [*firm, *own]
+        is_of_fit = symbol.accent == "hat" or symbol.name in ("b", "e", "H")
+        if own and is_of_fit and isinstance(said := own[0].label, Said) and self._displaces(said):
+            note = text(
+                "{} has its usual meaning, and not that of line {}", symbol, said.statement.relations[0].line
+            )
+            firm = [replace(x, standing="remote", note=note) for x in firm]
         may_be_any = symbol.name == "pi" or (place.in_matrices and symbol.name in _OFTEN_OTHER_MATRICES)
         means = [x for x in self._from_others(symbol, place) if x.label == "mean"]
         return [*own, *firm, *means, *earlier, *(self._free(symbol, place) if may_be_any else ())]
+
+    def _displaces(self, definition: Said) -> bool:
+        """Whether this part has made another quantity of a symbol, with a letter such as ridge's λ."""
+        statement = definition.statement
+        is_other = any(x.name in _OF_OTHER_FITS for x in statement.symbols)
+        return is_other and statement.formula.part == self.statement.formula.part
 
     def _recalled(self, symbol: Sym, place: Place, is_defined: bool) -> list[Sense]:
         """The usual meanings of what a link would define, where it may only be stating one of them."""
