@@ -247,6 +247,8 @@ def _kind_of_column(case: FalseLink, fact: str, made_so: Callable[[Sym], Expr]) 
 def _positive_letters(case: FalseLink) -> Finding | None:
     """A letter that nothing explains may be a standard deviation, a count or a penalty."""
     best = case.best
+    if best.agrees and grounds.has_stated_signs(case.link):
+        return Finding("holds", reading=best.reading)
     if best.claim and best.agrees and grounds.has_unknown_under_root(best.claim):
         why = text("It is right only if its letters are positive, which the work does not say.")
         return case.doubted(Finding("doubtful", why, says=case.says))

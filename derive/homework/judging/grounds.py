@@ -351,6 +351,16 @@ def has_unknown_under_root(claim: Claim) -> bool:
     return any(is_free(symbol) for root in roots for symbol in families(root))
 
 
+def has_stated_signs(link: Link) -> bool:
+    """Whether the problem says of each letter under a root or between bars that it is not negative."""
+    roots = (x for side in link.read_sides() for x in side.walk() if is_call(x, "sqrt", "abs"))
+    letters = {stem(x) for root in roots for x in symbols_in(root) if x.name not in ("n", "S", "sigma")}
+    bounds = (
+        x for x in link.survey.statements if x.relations[0].text in (">", ">=") and x.side(1) == tree.ZERO
+    )
+    return bool(letters) and letters <= {stem(y) for x in bounds if isinstance(y := x.side(0), Sym)}
+
+
 def detour(bench: Bench, link: Link, tried: Iterable[Tried]) -> Tried | None:
     """A reading in which A = B = C has A equal to C. B is made of their letters, so it was understood."""
     statement, (start, middle) = link.statement, link.sides

@@ -186,7 +186,9 @@ def _is_false(bench: Bench, tried: Tried) -> bool:
     if claim is None or tried.is_nonconforming:
         return True
     if tried.fault:
-        return all(x.shape == tree.SCALAR for side in claim.unknowns for x in side)
+        # Independence or symmetry makes many a higher moment zero, as they do its neighbours.
+        may_vanish = is_zero(claim.left) or is_zero(claim.right)
+        return not may_vanish and all(x.shape == tree.SCALAR for side in claim.unknowns for x in side)
     with suppress(Unsupported):
         return not any(map(is_opaque, claim.open)) and not bench.trials.agrees(claim)
     return False
