@@ -29,6 +29,11 @@ def premises_used(question: Question, findings: Sequence[Finding]) -> list[Relat
         for stated in question.premises
         if needs_model or (unshown and stated.is_own) or _is_used(question, stated, facts, prover)
     ]
+    if isinstance(question.course, Design) and any(not x.is_own for x in used):
+        # Only the model says what the effects and the errors are.
+        used = [
+            x for x in question.premises if x in used or x.statement.left == question.course.observation()
+        ]
     is_whole = has_matrix(question.mentioned) or any(has_matrix(x.equation) for x in facts)
     statements = _in_matrices(used) if is_whole else [x.statement for x in used]
     if isinstance(design := question.course, Design) and design.observation() in (x.left for x in statements):

@@ -91,6 +91,9 @@ class _Speller:
             if is_kin and not is_row and not engine.mark.endswith(OWN):
                 accent = "" if engine.accent else user.accent
                 self._letters[engine.name, engine.shape == SCALAR] = Sym(user.name, accent=accent)
+        if letters.design and any("tau" in x.name + x.label for x in self._typed.values() if x != Sym("tau")):
+            for name in ("alpha", "alpha beta"):
+                self._letters.setdefault((name, True), Sym(name.replace("alpha", "tau")))
         if any(x.name in ("x", "y") for x in self._letters.values()):
             self._letters = {("X", True): Sym("x"), ("Y", True): Sym("y")} | self._letters
         error = next((x.name for (name, _), x in self._letters.items() if name == "epsilon"), "epsilon")

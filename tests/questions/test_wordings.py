@@ -150,3 +150,9 @@ def test_a_claim_is_proved_with_its_premises_and_not_without(claim, premises):
 
 def test_an_answer_is_not_the_quantity_again():
     assert "◀" not in derive.find("sum(e_i eps_i)").render("text").replace("SSE ◀", "")
+
+
+def test_a_design_is_stated_in_the_letter_of_its_variance():
+    page = derive.prove(r"E(MSAB) = \sigma^2 + n \sigma_{\tau\beta}^2").render("text")
+    assert "Yᵢⱼₖ = μ + τᵢ + βⱼ + (τβ)ᵢⱼ + εᵢⱼₖ" in page
+    assert "α" not in page
