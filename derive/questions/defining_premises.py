@@ -17,7 +17,7 @@ from derive.questions.typed_symbols import (
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym
 
-_ERRORS = (Sym("epsilon"), Sym("u"))
+_ERRORS = (Sym("epsilon"), Sym("u"), Sym("e"))
 _USUAL = "the usual model"
 
 
@@ -45,15 +45,17 @@ def with_usual_error(parts: Parts) -> Parts:
     A question that ties it to any other letter, as one about an instrument does, gets none of them.
     """
     premises = list(parts.premises)
+    moving = {y for x in parts.nodes() if isinstance(x, tree.Derivative) for y in x.variables}
     for model in (x for x in parts.lets if defined_by(x) in (Sym("y"), Sym("Y")) and _could_define(x, set())):
         *mean, error = tree.terms_of(model.sides[1])
         if error not in _ERRORS or not mean or not any(map(is_moment, parts.nodes())):
             continue
         premises.append(Item(_USUAL, (error,), kind="random"))
+        premises += [Item(_USUAL, (x,), kind="constant") for x in symbols_in(*mean) if x in moving]
         nodes = [x for item in parts.everything if item is not model for x in item.nodes()]
         said = [x for x in nodes if x in (tree.Expectation(error), tree.Variance(error))]
         if nodes.count(error) == len(said):
-            regressors = dict.fromkeys(x for x in symbols_in(*mean) if not is_constant_letter(x))
+            regressors = dict.fromkeys(x for x in symbols_in(*mean) if x.name in "xXzZwW" and x not in moving)
             zeros = (tree.Expectation(error), *(tree.Covariance(x, error) for x in regressors))
             usual = [*((x, tree.ZERO) for x in zeros), (tree.Variance(error), Sym("sigma") ** 2)]
             premises += [Item(_USUAL, x, ("=",)) for x in usual if x[0] not in said]

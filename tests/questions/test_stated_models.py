@@ -156,6 +156,7 @@ POPULATION = "Y = beta_0 + beta_1 X + eps"
         ("Var(Y) = beta_1^2 Var(X) + sigma^2", [], True),
         ("Var(Y) = beta_1^2 Var(X) + Var(eps)", [], True),
         ("Var(Y) = beta_1^2 Var(X) + 4", ["Var(eps) = 4"], True),
+        (r"\partial E(Y)/\partial X = beta_1", [], True),
         ("Var(Y) = beta_1^2 Var(X)", [], False),
         ("Cov(X, Y) = beta_1 Var(X)", ["Cov(X, eps) = c"], False),
         ("Cov(X, Y) = beta_1 Var(X) + 2 Cov(X, eps)", [], False),
