@@ -12,6 +12,7 @@ from derive.syntax.fixed_predictors import NEW_CASE, with_fixed_predictors
 from derive.syntax.lexing import tokenize
 from derive.syntax.parsing import parse
 from derive.syntax.passages import Kind, Passage
+from derive.syntax.token_spellings import GREEK_NAMES
 from derive.syntax.tokens import Token, Unreadable, divided, with_depths
 from numeric.errors import InputError
 from numeric.expression import tree
@@ -27,6 +28,7 @@ _JUXTAPOSED = re.compile(
     r"(?<![A-Za-z\\_{])(S[u-z]{2}|[A-Z]{1,2}[a-z]|[a-z][A-Za-z]|[a-z])(?=Var|Cov|[^A-Za-z]|$)"
 )
 _WORD = re.compile(r"(?<![A-Za-z\\_])(?<![_^]\{)[A-Za-z]{2,}(?![A-Za-z_0-9])")
+_GREEK_BELOW = re.compile(rf"_({'|'.join(GREEK_NAMES)})(?![A-Za-z])")
 _SPACED_SQUARES = re.compile(r"(?<![A-Za-z\\])([MS]) S(?=_)")
 _SOURCE = re.compile(r"(?<![A-Za-z\\])(SS|MS)_?((?:[Rr]e[sg]|[Ee]rr|[Tt]ot|[Mm]odel)[a-z]*)")
 _CAPITALS = re.compile(r"(?<![A-Za-z\\_{])(?![A-Z]*(SS|MS))[A-Z]{4,}(?![A-Za-z])")
@@ -95,6 +97,7 @@ def items(option: str, source: str, own_words: Collection[str] = ()) -> list[Ite
     text = re.sub(r",? and ", ", ", text) if count else text
     text = _TWO_ONES.sub(r"\\mathbf{1}\\mathbf{1}", text)
     kind: Kind = "maths" if "\\" in text or source.strip().startswith("$") else "plain"
+    text = _GREEK_BELOW.sub(r"_{\\\1}", text) if kind == "maths" else text
     text = _WORD.sub(partial(_as_one_symbol, own_words, kind), _respaced(GROUP_SUM.sub(_weighted_sum, text)))
     # LaTeX's ~ is a space, but not before a distribution.
     text = _DISTRIBUTED.sub(r"\\sim ", text) if kind == "maths" else _JUXTAPOSED.sub(_as_product, text)

@@ -61,7 +61,7 @@ def by_updating(
 ) -> Derivation | None:
     """A question about the fit without a case first has that fit written in terms of the full one."""
     refits = (x.symbol for x in lets if fingerprint(x.body) == fingerprint(REFIT))
-    if not (symbol := next(refits, None)):
+    if not (symbol := next(refits, None)) or (right and fingerprint(right) == fingerprint(REFIT)):
         return None
     deriver = deriver.within(deriver.scope, *_SHORT_NAMES)
     if not (update := by_multiplying(deriver, symbol, UPDATE)):

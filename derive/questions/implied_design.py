@@ -30,6 +30,21 @@ def with_equal_groups(parts: Parts) -> Parts:
     return others.mapped(lambda side: tree.substitute(side, {sizes[0]: sizes[1]}))
 
 
+def with_no_effects(parts: Parts) -> Parts:
+    """Y_ij = μ + ε_ij says of the one-way model that every effect is zero."""
+
+    def restated(item: Item) -> Item:
+        terms = stated_terms([item])
+        is_null = len(terms) == 2 and terms[0] == Sym("mu") and terms[1].at() in map(Sym, ("epsilon", "u"))
+        return (
+            replace(item, sides=(Sym("alpha", "i"), tree.ZERO))
+            if is_null and len(terms[1].indices) == 2
+            else item
+        )
+
+    return replace(parts, premises=list(map(restated, parts.premises)))
+
+
 def implied_design(problem: Problem, everything: Sequence[Item]) -> Design | None:
     """None for a question about a regression."""
     nodes = [node for item in everything for node in item.nodes()]

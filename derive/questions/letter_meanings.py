@@ -181,7 +181,7 @@ class Letters:
         is_other_row = is_vector and symbol.name in "xX" and not symbol.indices
         if (is_other_row or (is_bare and symbol.name in ("x", "X", "y", "Y", "u"))) and not symbol.accent:
             return None
-        found = standard.in_regression(self.model, self._as_predictor(symbol, bound), (bound or "i")[-1])
+        found = standard.in_regression(self.model, self._as_variable(symbol, bound), (bound or "i")[-1])
         is_no_statistic = symbol.shape == BOLD or (symbol in self.vectors and symbol.name in tuple("rstF"))
         return found if found or is_no_statistic else self._statistic(symbol)
 
@@ -225,8 +225,11 @@ class Letters:
         )
         return symbol.but(label="h", mark="") if is_new and is_data else symbol
 
-    def _as_predictor(self, symbol: Sym, bound: tuple[str, ...]) -> Sym:
-        """z_i and z_h, where z is a predictor of the model."""
+    def _as_variable(self, symbol: Sym, bound: tuple[str, ...]) -> Sym:
+        """z_i and z_h, where z is a predictor of the model or its response."""
+        is_of_cases = symbol.indices or symbol.accent or bound or symbol.label == "h"
+        if symbol.name == self.model.response_name and not self.model.response_formula and is_of_cases:
+            return symbol.but(name="Y")
         for variable in self.model.variables:
             is_column = variable.is_numeric and (symbol.indices or symbol.accent == "bar" or bound)
             if is_column and variable.name == symbol.name + symbol.label:
@@ -302,6 +305,7 @@ class Letters:
             symbol = symbol.but(label="").at(case)
         is_random |= symbol.family in self.usage.with_moments
         is_taken = is_described or symbol == s.P or symbol.family in self.scope.definitions
+        is_taken |= symbol.name.isupper() and self.usage.is_source(symbol)
         symbol = symbol.but(mark=symbol.mark + OWN * is_taken)
         self.new.setdefault(symbol.family, typed)
         if is_random:

@@ -112,7 +112,7 @@ class Usage(MatrixLetters):
         if self.has_no_sample and symbol.name not in ("sigma", "n"):
             return True
         match own:
-            case Sym("x" | "X") if self._makes_predictor_from_x:
+            case Sym("x" | "X" | "y" | "Y") if self.is_source(own):
                 return True
             case Sym("r" | "s" | "t" | "F"):
                 is_entry = any(isinstance(x, tree.Grid) and own in x.children for x in self.nodes)
@@ -134,12 +134,13 @@ class Usage(MatrixLetters):
                 return own in self.with_moments and not any(x.indices for x in self.stems)
         return self.is_in_matrices and self._is_other_matrix(own)
 
-    @cached_property
-    def _makes_predictor_from_x(self) -> bool:
-        """As z_i = x_i − x̄ does in y ~ z. Otherwise x is one more name for the predictor."""
-        columns = {Sym(x.name, "i") for x in self.model.variables if x.name not in ("x", "X")}
+    def is_source(self, symbol: Sym) -> bool:
+        """As x is in y ~ z with z_i = x_i − x̄. Otherwise x is one more name for the predictor."""
+        letter = symbol.name.lower()
+        named = {"x": [x.name for x in self.model.variables], "y": [self.model.response_name]}
+        columns = {Sym(x, "i") for x in named.get(letter, ()) if x.lower() != letter}
         formulas = (x.sides[-1] for x in self.parts.premises if x.sides[0] in columns)
-        return any(x.name in ("x", "X") for x in symbols_in(*formulas))
+        return any(x.name.lower() == letter for x in symbols_in(*formulas))
 
     def _is_other_matrix(self, own: Sym) -> bool:
         """β₁ is a block in X₁β₁, X is a random vector in Var(X), and b is a constant in Var(Ay + b)."""

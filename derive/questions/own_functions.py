@@ -70,7 +70,9 @@ def _applied(name: Sym, variables: list[Expr], body: Expr, expr: Expr) -> Expr:
         case Call("applied", (head, *values)) if head == name and len(values) == len(variables):
             if values == variables:
                 return expr
-            put_in = {x: tree.Group(y) if y.children else y for x, y in zip(variables, values, strict=True)}
+            # A bare 1 after a letter would be a column of ones.
+            grouped = (tree.Group(y) if y.children or y in (tree.ZERO, tree.ONE) else y for y in values)
+            put_in = dict(zip(variables, grouped, strict=True))
             return tree.Group(tree.substitute(body, put_in))
     return expr
 

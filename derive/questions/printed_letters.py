@@ -20,7 +20,7 @@ _KIN = {
     "alpha": "tau",
 }
 """The letters that one of the engine's may be typed as. The choice then holds for all its forms."""
-_LETTER_NAME = re.compile("([a-z])([0-9]?)")
+_LETTER_NAME = re.compile("([a-zTUVWZ])([0-9]?)")
 
 
 def own_notation(
@@ -87,6 +87,7 @@ class _Speller:
             is_row = engine.name == "X" and engine.shape[1] == "1" != engine.shape[0]
             is_kin = user.name.lower() in _KIN.get(engine.name, "").split()
             is_kin |= engine.name == "epsilon" and user.name == letters.error_letter
+            is_kin |= engine.name == "Y" and user.name == letters.model.response_name
             is_kin |= letters.terms.get(user.name) == engine.name
             if is_kin and not is_row and not engine.mark.endswith(OWN):
                 accent = "" if engine.accent else user.accent
@@ -132,12 +133,18 @@ class _Speller:
             found = found.but(label="", mark="*") if is_starred else found.but(label=self._new_case)
         return found
 
+    def _in_own_letters(self, pair: str) -> str:
+        """The xy of S_xy is zw in the model w ~ z."""
+        predictor, response = self._names.get("", Sym("x")), self._letters.get(("Y", True), Sym("y"))
+        own = {"x": predictor.name, "y": "y" if response.name == "Y" else response.name}
+        return "".join(own.get(x, x) for x in pair) if re.fullmatch(r"[xy\d]{2}", pair) else pair
+
     def _lettered(self, symbol: Sym) -> Sym:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())
         if name == "X" and symbol.shape == SCALAR and (column := self._names.get(label.removeprefix("h"))):
             return symbol.but(name=column.name, label="h" * label.startswith("h") + column.label)
-        if name == "S" and not user and (column := self._names.get("")) and label in ("xx", "xy"):
-            return symbol.but(label=label.replace("x", column.name))
+        if name == "S" and not user and (own := self._in_own_letters(label)) != label:
+            return symbol.but(label=own)
         if name == "S" and self._corrected and label.isalpha():
             return symbol.but(
                 name=self._corrected[:-2], label=label.upper() if self._corrected.isupper() else label

@@ -15,7 +15,7 @@ from derive.questions.count_letters import with_counts_defined
 from derive.questions.defining_premises import with_usual_error, with_variables_defined
 from derive.questions.deleted_case import with_deleted_case
 from derive.questions.factored_design import with_factors_of_design
-from derive.questions.implied_design import with_equal_groups
+from derive.questions.implied_design import with_equal_groups, with_no_effects
 from derive.questions.lags import has_lags, with_lags
 from derive.questions.laws import with_laws_as_moments
 from derive.questions.left_out import (
@@ -60,7 +60,7 @@ def completed(parts: Parts, predictors: set[str]) -> Parts:
     parts = with_rows_as_x(with_cases_below(with_small_design(with_new_row(parts))))
     parts = with_blocks(with_projections(with_vectors(parts)))
     parts = with_named_subscripts(with_pairs_summed(_without_method(parts)))
-    parts = with_one_notation(with_whole_sums(with_equal_groups(parts)))
+    parts = with_one_notation(with_whole_sums(with_no_effects(with_equal_groups(parts))))
     parts = with_counts_defined(with_summaries_defined(parts, predictors))
     parts = _with_given_fixed(with_moments_spelled(parts))
     if has_lags(parts):

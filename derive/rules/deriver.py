@@ -252,6 +252,10 @@ class Deriver:
         close = [line for line, merit in merits.items() if merit < merits[lines[0]] + 3]
         best = min(close, key=lambda x: merits[x] - size(x.expr) + size(polished(x.expr)))
         best = condensed(strategy, judge.shortened(judge.with_data_put_in(best)))
+        # An estimate that the question names needs no formula, as in the difference of two fitted values.
+        named = {x for x in quantity.walk() if x in self.scope.solutions and x != quantity}
+        if ends := [at for at, x in enumerate(best.links, 1) if x.after in named and not self._of_user()]:
+            best = Line(quantity).then(best.links[: ends[0]], 0)
         if (link := refolded(best.expr, self.knowledge)) and not isinstance(quantity, Sym):
             best = best.then((link,), 0) if fingerprint(link.after) != fingerprint(quantity) else best
         is_of_fit = not families(quantity).isdisjoint((s.ESTIMATES, s.HAT)) or quantity == s.FITS

@@ -72,3 +72,31 @@ def test_a_slope_of_a_dummy_is_the_difference_of_two_means(tmp_path):
 def test_a_number_that_may_be_either_coefficient_is_not_refuted():
     with pytest.raises(derive.InputError, match="β₁ is the intercept"):
         derive.prove("Var(betahat_2) >= sigma^2/S_22", **_FROM_TWO)
+
+
+_RESCALED = {"model": "W ~ Z", "let": ["W_i = (Y_i - a)/c", "Z_i = X_i/d"]}
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "holds"),
+    [
+        ("b1 = sum((x_i - xbar) w_i)/Sxx", {"model": "w ~ x"}, True),
+        ("b1 = 3 sum((x_i - xbar) y_i)/Sxx", {"model": "w ~ x", "let": "w_i = 3 y_i + 1"}, True),
+        ("b1 = sum((x_i - xbar) y_i)/Sxx", {"model": "w ~ x", "let": "w_i = 3 y_i + 1"}, False),
+        ("b1 = d/c sum((X_i - Xbar) Y_i)/sum((X_i - Xbar)^2)", _RESCALED, True),
+        ("b1 = c/d sum((X_i - Xbar) Y_i)/sum((X_i - Xbar)^2)", _RESCALED, False),
+    ],
+)
+def test_a_response_has_its_own_letter_and_may_be_made_from_y(claim, options, holds):
+    assert derive.prove(claim, **options).answers["holds"] is holds
+
+
+def test_a_model_in_capitals_is_printed_in_them():
+    page = derive.find("b1", **_RESCALED).render("text")
+    assert "Zᵢ = Xᵢ/d" in page
+    assert "Q = Σ(Wᵢ − β₀ − β₁Zᵢ)²" in page
+
+
+def test_a_difference_of_two_fitted_values_is_left_as_the_slope():
+    page = derive.find("f(1, z) - f(0, z)", let="f(x, z) = b0 + b1*x + b2*z", model="y ~ x + z")
+    assert "= b₁ ◀" in page.render("text")

@@ -140,6 +140,8 @@ def test_a_variance_is_not_found_to_be_zero_for_want_of_anything_random():
         ("E(MSTR) = sigma^2", ["sigma_tau^2 = 0"]),
         ("Var(ybar_i.) > sigma^2/n", ["tau_i is random", "sigma_tau^2 > 0"]),
         ("sum_i (ybar_i. - ybar_..) = 0", ["n_i = n"]),
+        ("E(MSTR) = sigma^2", ["Y_ij = mu + eps_ij"]),
+        (r"Var(\bar y_{i.}) = sigma_alpha^2 + sigma^2/n", []),
     ],
 )
 def test_a_claim_is_proved_with_its_premises_and_not_without(claim, premises):
