@@ -28,6 +28,7 @@ from numeric.expression import tree
 from numeric.expression.shapes import shape
 from numeric.expression.tree import SCALAR, Definition, Expr, Sym
 
+_SWAPPED = str.maketrans("xyXY", "yxYX")
 _COLUMN = ("?", "1")
 
 
@@ -166,13 +167,18 @@ class Letters:
         found: Expr | None
         if symbol.name in other_errors(self.usage) and symbol.accent != "hat":
             return None
-        if symbol.name == self.error_letter or (symbol.name == "u" and Sym("u").at("_") in self.usage.stems):
+        is_error = symbol.name == self.error_letter or (
+            symbol.name == "u" and Sym("u").at("_") in self.usage.stems
+        )
+        if is_error and symbol.name != self.model.response_name:
             symbol = symbol.but(name="epsilon")
         if found := self.renamed.get(symbol.but(shape=SCALAR)):
             return found
         if self.usage.is_borrowed(symbol):
             return None
         symbol = self._as_new_case(symbol, bound)
+        if self.is_reversed and re.fullmatch("[sS][ST]*[xyXY]{1,2}", symbol.name + symbol.label):
+            symbol = symbol.but(name=symbol.name.translate(_SWAPPED), label=symbol.label.translate(_SWAPPED))
         is_bare = not (symbol.label or symbol.indices or bound) and symbol.accent != "bar"
         is_vector = symbol.name in ("x", "X", "b", "beta") and stem(symbol) in self.vectors
         may_be_matrix = self.usage.is_in_matrices and (is_bare or is_vector or symbol.name in "IJ01")
@@ -224,6 +230,11 @@ class Letters:
             symbol.indices or bound or symbol.accent == "bar"
         )
         return symbol.but(label="h", mark="") if is_new and is_data else symbol
+
+    @property
+    def is_reversed(self) -> bool:
+        """Whether the model's predictor is called y, so that S_yy is its sum of squares."""
+        return [x.name.lower() for x in self.model.variables] == ["y"]
 
     def _as_variable(self, symbol: Sym, bound: tuple[str, ...]) -> Sym:
         """z_i and z_h, where z is a predictor of the model or its response."""

@@ -121,6 +121,10 @@ class _Speller:
             for v, found in named
             if found and (uses_names or (found[1] in spare and found[1] not in taken))
         }
+        if letters.is_reversed:
+            self._names = {"": Sym(letters.model.variables[0].name)}
+            if len(response := letters.model.response_name) == 1:
+                self._letters["Y", True] = Sym(response)
         if self._names and letters.model.response_name == "y" and not uses_names:
             self._letters.setdefault(("Y", True), Sym("y"))
         words = (user.name + user.label for engine, user in self._typed.items() if engine.name == "S")
@@ -137,13 +141,13 @@ class _Speller:
         """The xy of S_xy is zw in the model w ~ z."""
         predictor, response = self._names.get("", Sym("x")), self._letters.get(("Y", True), Sym("y"))
         own = {"x": predictor.name, "y": "y" if response.name == "Y" else response.name}
-        return "".join(own.get(x, x) for x in pair) if re.fullmatch(r"[xy\d]{2}", pair) else pair
+        return "".join(own.get(x, x) for x in pair) if re.fullmatch(r"[xy\d]{1,2}", pair) else pair
 
     def _lettered(self, symbol: Sym) -> Sym:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())
         if name == "X" and symbol.shape == SCALAR and (column := self._names.get(label.removeprefix("h"))):
             return symbol.but(name=column.name, label="h" * label.startswith("h") + column.label)
-        if name == "S" and not user and (own := self._in_own_letters(label)) != label:
+        if name in ("S", "s") and (own := self._in_own_letters(label)) != label:
             return symbol.but(label=own)
         if name == "S" and self._corrected and label.isalpha():
             return symbol.but(

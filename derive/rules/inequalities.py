@@ -249,6 +249,8 @@ def _guesses(deriver: Deriver, difference: Expr) -> Iterator[Expr]:
     match tree.terms_of(difference):
         case (tree.ONE, tree.Neg(tree.Div(part, whole))):
             yield from (x / whole for x in _of_quadratic_form(simplified(whole - part)))
+        case (tree.Div(larger, whole), tree.Neg(tree.Div(smaller, same))) if same == whole:
+            yield from (x / whole for x in _of_quadratic_form(larger - smaller))
     if s.LEVERAGE in difference.walk():
         # The squared lengths of a row of H and of its parts.
         hij = s.LEVERAGE.at("i", "j")

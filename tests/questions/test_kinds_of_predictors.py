@@ -81,6 +81,7 @@ _RESCALED = {"model": "W ~ Z", "let": ["W_i = (Y_i - a)/c", "Z_i = X_i/d"]}
     ("claim", "options", "holds"),
     [
         ("b1 = sum((x_i - xbar) w_i)/Sxx", {"model": "w ~ x"}, True),
+        ("b1 = sum((x_i - xbar) u_i)/Sxx", {"model": "u ~ x"}, True),
         ("b1 = 3 sum((x_i - xbar) y_i)/Sxx", {"model": "w ~ x", "let": "w_i = 3 y_i + 1"}, True),
         ("b1 = sum((x_i - xbar) y_i)/Sxx", {"model": "w ~ x", "let": "w_i = 3 y_i + 1"}, False),
         ("b1 = d/c sum((X_i - Xbar) Y_i)/sum((X_i - Xbar)^2)", _RESCALED, True),
@@ -100,3 +101,16 @@ def test_a_model_in_capitals_is_printed_in_them():
 def test_a_difference_of_two_fitted_values_is_left_as_the_slope():
     page = derive.find("f(1, z) - f(0, z)", let="f(x, z) = b0 + b1*x + b2*z", model="y ~ x + z")
     assert "= b₁ ◀" in page.render("text")
+
+
+@pytest.mark.parametrize(
+    ("claim", "holds"), [("b1 = Sxy/Syy", True), ("b1 = r s_x/s_y", True), ("b1 = Sxy/Sxx", False)]
+)
+def test_the_reverse_regression_keeps_the_letters_of_its_sums(claim, holds):
+    assert derive.prove(claim, model="x ~ y").answers["holds"] is holds
+
+
+def test_the_reverse_regression_is_printed_in_its_own_letters():
+    page = derive.find("b1", model="x ~ y").render("text")
+    assert "Q = Σ(xᵢ − β₀ − β₁yᵢ)²" in page
+    assert "b₁ = S_yx/S_yy" in page
