@@ -144,6 +144,11 @@ class Model:
     def spans_constant(self) -> bool:
         return self.constant is not None
 
+    @property
+    def is_reversed(self) -> bool:
+        """Whether its one predictor is called y, so that S_yy is that predictor's sum of squares."""
+        return [x.name.lower() for x in self.variables] == ["y"]
+
     @cached_property
     def is_simple(self) -> bool:
         """An intercept and one slope."""

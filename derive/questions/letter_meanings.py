@@ -177,7 +177,7 @@ class Letters:
         if self.usage.is_borrowed(symbol):
             return None
         symbol = self._as_new_case(symbol, bound)
-        if self.is_reversed and re.fullmatch("[sS][ST]*[xyXY]{1,2}", symbol.name + symbol.label):
+        if self.model.is_reversed and re.fullmatch("[sS][ST]*[xyXY]{1,2}", symbol.name + symbol.label):
             symbol = symbol.but(name=symbol.name.translate(_SWAPPED), label=symbol.label.translate(_SWAPPED))
         is_bare = not (symbol.label or symbol.indices or bound) and symbol.accent != "bar"
         is_vector = symbol.name in ("x", "X", "b", "beta") and stem(symbol) in self.vectors
@@ -230,11 +230,6 @@ class Letters:
             symbol.indices or bound or symbol.accent == "bar"
         )
         return symbol.but(label="h", mark="") if is_new and is_data else symbol
-
-    @property
-    def is_reversed(self) -> bool:
-        """Whether the model's predictor is called y, so that S_yy is its sum of squares."""
-        return [x.name.lower() for x in self.model.variables] == ["y"]
 
     def _as_variable(self, symbol: Sym, bound: tuple[str, ...]) -> Sym:
         """z_i and z_h, where z is a predictor of the model or its response."""

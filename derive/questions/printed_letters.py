@@ -121,7 +121,7 @@ class _Speller:
             for v, found in named
             if found and (uses_names or (found[1] in spare and found[1] not in taken))
         }
-        if letters.is_reversed:
+        if letters.model.is_reversed:
             self._names = {"": Sym(letters.model.variables[0].name)}
             if len(response := letters.model.response_name) == 1:
                 self._letters["Y", True] = Sym(response)

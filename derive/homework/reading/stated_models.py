@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -20,6 +21,7 @@ MOST_PREDICTORS = 6
 _ERRORS = ("epsilon", "e", "u", "v", "nu", "eta", "xi")
 _COEFFICIENTS = ("beta", "b", "B", "alpha", "a", "A", "gamma", "delta", "theta", "c", "w", "m", "mu", "phi")
 """The likeliest first, for a term in which either of two letters could be the coefficient."""
+_OF_COLUMNS = re.compile("(s|SS?T?)([a-zA-Z]?[xyXY]|[xyXY][a-zA-Z])")
 _DATA = ("x", "X", "y", "Y")
 _CURVING, _OVER_CASES = ("Pow", "Div", "sqrt", "exp", "log", "abs"), ("Sum", "Variance", "Derivative")
 
@@ -48,6 +50,10 @@ class Frame:
         return dict(self.letters)
 
     def respelled(self, symbol: Sym) -> Sym:
+        is_swapped = self._usual_letters.get(Sym("y")) == Sym("x")
+        if is_swapped and (found := _OF_COLUMNS.fullmatch(symbol.name + symbol.label)):
+            columns = (self.respelled(Sym(x)).name for x in found[2])
+            return symbol.but(name=found[1], label="".join(columns))
         usual = self._usual_letters.get(_letter(symbol)) if self.letters else None
         return symbol if usual is None else symbol.but(name=usual.name, label=usual.label, mark="")
 

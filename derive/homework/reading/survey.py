@@ -129,7 +129,9 @@ class Survey:
     def _customary(self) -> Frame:
         """The model that the problem's symbols suggest."""
         if self.fixed:
-            return Frame(self.fixed, design=design_of(self.fixed, self.statements, self.habits.statements))
+            design = design_of(self.fixed, self.statements, self.habits.statements)
+            letters = (*_SWAPPED, (Sym(self.fixed.response_name), Sym("y"))) * self.fixed.is_reversed
+            return Frame(self.fixed, letters, design)
         if design := design_of(linear_model(1), self.statements, self.habits.statements):
             return Frame(linear_model(1), design=design)
         slopes = {x.label for x in self.symbols if x.name in ("beta", "b")}
