@@ -25,6 +25,7 @@ from derive.questions.expected_routes import (
     least_squares,
     line_from_matrices,
 )
+from derive.questions.given_totals import from_totals
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival
 from derive.questions.two_groups import by_groups
@@ -288,7 +289,7 @@ class Answerer:
             or by_updating(self.question.lets, self.deriver, quantity)
             or self.deriver.find(quantity)
         )
-        found = self._in_terms_of_p(quantity, found) or found
+        found = self._in_terms_of_p(quantity, found) or from_totals(self.deriver, quantity, found) or found
         if found and found.facts and fingerprint(found.equations[0].right) == fingerprint(quantity):
             # It has only gone round in a circle.
             found = None

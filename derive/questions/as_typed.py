@@ -97,6 +97,7 @@ def items(option: str, source: str, own_words: Collection[str] = ()) -> list[Ite
     text = re.sub(r",? and ", ", ", text) if count else text
     text = _TWO_ONES.sub(r"\\mathbf{1}\\mathbf{1}", text)
     kind: Kind = "maths" if "\\" in text or source.strip().startswith("$") else "plain"
+    text = re.sub(r"_(eps\b|\{eps\})", "_epsilon", text)
     text = _GREEK_BELOW.sub(r"_{\\\1}", text) if kind == "maths" else text
     text = _WORD.sub(partial(_as_one_symbol, own_words, kind), _respaced(GROUP_SUM.sub(_weighted_sum, text)))
     # LaTeX's ~ is a space, but not before a distribution.

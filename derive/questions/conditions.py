@@ -65,7 +65,9 @@ def _is_of_single_variables(parts: Parts) -> bool:
     nodes, symbols = list(parts.nodes()), symbols_in(*parts.nodes())
     described = symbols_in(*(x.sides[0] for x in (*parts.lets, *parts.premises)))
     has_response = any(x.name in "yY" for x in symbols) and not any(x.name in "yY" for x in described)
-    is_usual_model = has_response and any(x.name in ("beta", "sigma", "epsilon") for x in symbols)
+    is_usual_model = has_response and any(
+        x.name in ("beta", "sigma", "epsilon") for x in {*symbols} - {*map(defined_by, parts.lets)}
+    )
     return not (any(map(_is_of_sample, nodes)) or is_usual_model or parts.criteria or parts.quotable)
 
 

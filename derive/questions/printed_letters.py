@@ -147,7 +147,11 @@ class _Speller:
         name, label, user = symbol.name, symbol.label, self._typed.get(symbol.at())
         if name == "X" and symbol.shape == SCALAR and (column := self._names.get(label.removeprefix("h"))):
             return symbol.but(name=column.name, label="h" * label.startswith("h") + column.label)
-        if name in ("S", "s") and (own := self._in_own_letters(label)) != label:
+        if (
+            name in ("S", "s")
+            and not symbol.mark.endswith(OWN)
+            and (own := self._in_own_letters(label)) != label
+        ):
             return symbol.but(label=own)
         if name == "S" and self._corrected and label.isalpha():
             return symbol.but(

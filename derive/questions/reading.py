@@ -92,7 +92,8 @@ def from_parts(as_typed: Parts, problem: Problem) -> Question:
 def _is_usual(question: Question, item: Item, definition: Definition) -> bool:
     """Whether a definition gives a standard symbol its usual meaning, and so only restates it."""
     usual = question.letters.usually(defined_by(item))
-    if usual is None or item.place == WRITTEN_OUT:
+    is_of_source = any(map(question.letters.usage.is_source, symbols_in(item.sides[-1])))
+    if usual is None or item.place == WRITTEN_OUT or is_of_source:
         return False
     if not definition.symbol.mark.endswith(OWN) or shape(usual) != shape(definition.body):
         return False

@@ -169,6 +169,7 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
     # Only the books in which SSE is the error sum of squares have these.
     is_open = typed.isdisjoint(("SSTO", "MSE", "MSR"))
     slopes = f"{course.p - bool(course.intercept)}"
+    counts = {"p": f"{course.p}", "p - 1": f"{course.p - 1}"}
     for name, words, body, is_likely in (
         ("SSR", "the residual sum of squares", _RESIDUAL, is_open),
         ("SSE", "the explained sum of squares", _EXPLAINED, is_open),
@@ -185,6 +186,7 @@ def _of_summaries(question: Question, claim: Relation) -> Iterator[Rival]:
         ("MSE", "divided by n", f"{_RESIDUAL}/n", False),
     ):
         if name in typed:
+            body = counts.get(body, body) if s.P in letters.own else body
             yield Rival(f"{name} is {words}", (f"{name} = {body}",), is_likely=is_likely)
     if "r" in typed and not course.is_simple:
         yield Rival("r is the multiple correlation", ("r^2 = R^2",))

@@ -1,5 +1,6 @@
 """Summaries that the model does not define: those of the user's own columns, and of a reduced fit."""
 
+import re
 from dataclasses import replace
 
 from derive.model import symbols as s
@@ -11,6 +12,7 @@ from derive.syntax.unsaid import UNSTATED
 from numeric.expression import tree
 from numeric.expression.tree import Expr, Sym, call
 
+_CORRECTED = re.compile("SS?([a-zA-Z]{2})")
 _FREEDOM = Sym("n") - 1
 _OF_BOTH_FITS: dict[Expr | None, str] = {
     s.SSE.but(of="R"): "SSTO",
@@ -22,6 +24,10 @@ _OF_BOTH_FITS: dict[Expr | None, str] = {
 
 def with_summaries_defined(parts: Parts, predictors: set[str]) -> Parts:
     """s_z, s_xz and r_xz. A capital S_Z is a standard deviation only where it is squared."""
+    sources = _sources(parts, predictors)
+    words = (x for x in symbols_in(*parts.nodes()) if not x.label and not sources.isdisjoint(x.name))
+    names: dict[Expr, Expr] = {x: Sym("S", x.name[-2:]) for x in words if _CORRECTED.fullmatch(x.name)}
+    parts = parts.mapped(lambda side: tree.substitute(side, names)) if names else parts
     nodes = list(dict.fromkeys(parts.nodes()))
     columns = {x.name for x in symbols_in(*nodes) if stem(x).indices or x.accent == "bar"}
     explained = {defined_by(x).but(mark="") for x in parts.lets}
@@ -30,14 +36,27 @@ def with_summaries_defined(parts: Parts, predictors: set[str]) -> Parts:
     predictors = predictors | {x.name for x in symbols_in(*truths)}
     has_capitals = any(Sym("S", x) ** 2 in nodes for x in columns)
     lets = []
+    columns |= sources
     for symbol in (x for x in nodes if isinstance(x, Sym) and x == Sym(x.name, x.label) and x.name):
         letters = symbol.label.replace(",", "")
         is_of_model = summary(symbol.but(label=letters)) or (symbol.name == "r" and {*letters} <= predictors)
         name = "s" if symbol.name == "S" and has_capitals and not letters[1:] else symbol.name
+        if (found := _CORRECTED.fullmatch(symbol.name + letters)) and not sources.isdisjoint(found[1]):
+            lets += [Item("a sample's summary", (symbol, _corrected(*found[1])), ("=",))] * (
+                symbol not in explained
+            )
+        is_of_model = is_of_model and sources.isdisjoint(letters)
         is_open = {*letters} <= columns | {"x", "y"} and not columns.isdisjoint(letters)
         if is_open and not (is_of_model or symbol in explained) and (body := _formula(name, letters)):
             lets.append(Item("a sample's summary", (symbol, body), ("=",), is_guess=name != symbol.name))
     return replace(parts, lets=[*parts.lets, *lets])
+
+
+def _sources(parts: Parts, variables: set[str]) -> set[str]:
+    """The x or y from which the model's own variables are made. Its summaries are then not the model's."""
+    columns = {Sym(x, "i") for x in variables - set("xXyY")}
+    formulas = (x.sides[-1] for x in (*parts.lets, *parts.premises) if x.sides[0] in columns)
+    return {x.name for x in symbols_in(*formulas) if x.name in tuple("xXyY")} - variables
 
 
 def with_reduced_line(parts: Parts) -> Parts:

@@ -21,6 +21,7 @@ from derive.rules.matrix_algebra import push_transpose
 from derive.rules.polishing import polished
 from derive.rules.refolding import refolded, with_estimates_named
 from derive.rules.roots import from_zero, solving
+from derive.rules.rule import Link
 from derive.rules.search import MOST_LINES, Line, Route, condensed, explore, meet, reach, settled
 from derive.rules.side_results import SideResults
 from derive.rules.straight_through import meet_straight, worked_through
@@ -251,7 +252,7 @@ class Deriver:
         merits = {line: judge.merit(line) or 0 for line in lines[:3]}
         close = [line for line, merit in merits.items() if merit < merits[lines[0]] + 3]
         best = min(close, key=lambda x: merits[x] - size(x.expr) + size(polished(x.expr)))
-        best = condensed(strategy, judge.shortened(judge.with_data_put_in(best)))
+        best = condensed(strategy, _without_loops(quantity, judge.shortened(judge.with_data_put_in(best))))
         # An estimate that the question names needs no formula, as in the difference of two fitted values.
         named = {x for x in quantity.walk() if x in self.scope.solutions and x != quantity}
         if ends := [at for at, x in enumerate(best.links, 1) if x.after in named and not self._of_user()]:
@@ -386,3 +387,13 @@ class Deriver:
         source = next(x for x in self.knowledge.facts if x.criterion and x.left == start)
         steps = (*from_zero(source, lines[0]), solving(lines[0].expr, unknown, lemma.right))
         return self._with_foundations(Derivation(lemma.equation, (Stage(self.scope, (), steps),)))
+
+
+def _without_loops(start: Expr, line: Line) -> Line:
+    """A search that goes on from an answer may come back to a line that it has had."""
+    links: list[Link] = []
+    for link in line.links:
+        earlier = [start, *(x.after for x in links)]
+        is_back = link.after in earlier and link.after != earlier[-1]
+        links = links[: earlier.index(link.after)] if is_back else [*links, link]
+    return Line(start).then(tuple(links), 0) if links and len(links) < len(line.links) else line

@@ -139,6 +139,8 @@ class Judge:
         faults += 12 * (sum(isinstance(x, tree.Entry) for x in expr.walk()) + (expr == s.ESTIMATES))
         faults += 12 * (shape(expr) == tree.SCALAR) * sum(isinstance(x, tree.Grid) for x in expr.walk())
         faults += 18 * len((families(expr) & _OF_THE_FIT) - self._knowledge.scope.reach(self._quantity))
+        # A residual is not found by giving its definition.
+        faults += 18 * (self._quantity == s.RESIDUAL and s.fitted(s.Y).family in families(expr))
         link = self._strategy.forced(expr)
         if isinstance(self._quantity, Derivative):
             # A derivative keeps its brackets, and so its parameters inside its sums.

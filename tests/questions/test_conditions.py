@@ -48,3 +48,8 @@ def test_a_condition_that_cannot_be_read_is_never_dropped(quantity):
 def test_a_table_that_is_not_normal_refutes_nothing_about_normal_variables():
     with pytest.raises(derive.InputError, match="only part"):
         derive.prove("E(Z^3|X) = 0", assume="X, Z ~ N(0, 1) independent")
+
+
+@pytest.mark.parametrize("claim", ["E(eps|x) = 0", "Cov(eps, h(x)) = 0"])
+def test_the_error_of_a_conditional_mean_may_be_called_epsilon(claim):
+    assert derive.prove(claim, let="eps = y - E(y|x)").answers["holds"]

@@ -114,3 +114,19 @@ def test_the_reverse_regression_is_printed_in_its_own_letters():
     page = derive.find("b1", model="x ~ y").render("text")
     assert "Q = Σ(xᵢ − β₀ − β₁yᵢ)²" in page
     assert "b₁ = S_yx/S_yy" in page
+
+
+_STANDARDIZED = {"model": "z ~ w", "let": ["w_i = (x_i - xbar)/s_x", "z_i = (y_i - ybar)/s_y"]}
+
+
+@pytest.mark.parametrize(
+    ("claim", "options", "holds"),
+    [
+        ("b1 = Sxy/(2 Sxx)", {"model": "y ~ z", "let": "z_i = 2 x_i + 3"}, True),
+        ("b1 = S_xy/S_xx", {"model": "y ~ z", "let": "z_i = 2 x_i + 3"}, False),
+        ("b0 = 0", _STANDARDIZED, True),
+        ("b1 = r_xy", _STANDARDIZED, True),
+    ],
+)
+def test_the_summaries_of_a_source_are_not_those_of_the_model(claim, options, holds):
+    assert derive.prove(claim, **options).answers["holds"] is holds

@@ -37,3 +37,10 @@ def test_a_mean_is_quoted_with_its_arithmetic():
 def test_predictors_that_are_not_given_stay_in_their_sums():
     answer = derive.find("b1", model="y ~ x1 + x2", assume="y = (1, 4, 2, 8)").answers["text"]
     assert answer == "(S_22*S_1y - S_12*S_2y)/(S_11*S_22 - S_12^2)"
+
+
+@pytest.mark.parametrize(("quantity", "value"), [("SSE", "1/6"), ("R^2", "27/28"), ("MSE", "1/6")])
+def test_totals_are_worked_through_to_a_number(quantity, value):
+    # Of x = (1, 2, 3) and y = (1, 2, 4), where Sxx = 2, Sxy = 3 and Syy = 14/3.
+    totals = "n = 3, sum(x_i) = 6, sum(y_i) = 7, sum(x_i^2) = 14, sum(x_i*y_i) = 17, sum(y_i^2) = 21"
+    assert f"= {value} ◀" in derive.find(quantity, assume=totals).render("text")
