@@ -123,8 +123,7 @@ def _prepared(task: Task, **criterion: str) -> Task:
     options = {"let": task.lets, "assume": task.premises, **criterion} | (
         {"model": task.model} if task.model else {}
     )
-    arbiter = Arbiter(replace(task, goal=None), Typed.of(True, "0 = 0", options))
-    return replace(task, arbiter=arbiter, denies=arbiter.denies)
+    return replace(task, arbiter=Arbiter(replace(task, goal=None), Typed.of(True, "0 = 0", options)))
 
 
 def check_each(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Protocol
 
 from derive.document import Text
 from numeric.expression.tree import Expr, Relation
@@ -10,6 +10,18 @@ from numeric.tables import Table
 
 Verdict = Literal["definition", "proved", "holds", "wrong", "carried", "doubtful", "unreadable"]
 Outcome = Literal["correct", "incorrect", "undecided"]
+
+
+class Arbitration(Protocol):
+    """What the instructor's definitions and premises make of link `at` of a chain of equalities."""
+
+    def proves(self, chain: Sequence[Expr], at: int) -> bool: ...
+
+    def upholds(self, chain: Sequence[Expr], at: int) -> bool:
+        """Whether it holds on all the data that are tried."""
+
+    def denies(self, chain: Sequence[Expr], at: int) -> bool:
+        """Whether they refute a link that is true of the usual model."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +36,7 @@ class Task:
     is_effect_coded: bool = False
     lets: tuple[str, ...] = ()
     premises: tuple[str, ...] = ()
-    arbiter: Callable[[Sequence[Expr], int], bool] | None = None
-    """Whether a link of a chain of equalities is proved under those definitions and premises."""
-    denies: Callable[[Sequence[Expr], int], bool] | None = None
-    """Whether they refute a link that would be true without them."""
+    arbiter: Arbitration | None = None
     with_conditions: Callable[[Expr, Expr], bool] | None = None
     """Whether two sides are proved equal with the conditions of their moments kept."""
 

@@ -44,7 +44,7 @@ class Arbiter:
                 faults.append(fault)
         raise faults[0]
 
-    def __call__(self, chain: Sequence[Expr], at: int) -> bool:
+    def proves(self, chain: Sequence[Expr], at: int) -> bool:
         """Whether link `at` of a chain of equalities is proved. The other sides show what the letters are."""
         for parts, (sides, link) in product(self._settings(), ((chain, at), (chain[at : at + 2], 0))):
             with suppress(InputError):
@@ -52,8 +52,15 @@ class Arbiter:
                     return True
         return False
 
+    def upholds(self, chain: Sequence[Expr], at: int) -> bool:
+        with suppress(InputError):
+            own = self._question(replace(parts_of(self.typed), criteria=[]), chain[at : at + 2])
+            claim = own.subjects[0]
+            assert isinstance(claim, tree.Relation)
+            return not own.is_conditional and Answerer(own, None, is_full=False).survives(claim)
+        return False
+
     def denies(self, chain: Sequence[Expr], at: int) -> bool:
-        """Whether the link is true of the usual model, and has a counterexample under the problem's own."""
         parts, sides = replace(parts_of(self.typed), criteria=[]), chain[at : at + 2]
         with suppress(InputError):
             own = self._question(parts, sides)

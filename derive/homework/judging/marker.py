@@ -1,6 +1,6 @@
 """Marks one problem, link by link, and keeps the record that later links may rest on."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from derive.homework.reading.roles import is_called_false
 from derive.homework.reading.spelled import head_of, is_call, is_figures, is_numeric, is_zero, stem
 from derive.homework.reading.statements import Statement
 from derive.homework.reading.survey import Survey
-from derive.homework.verdicts import JudgedStep, Task
+from derive.homework.verdicts import Arbitration, JudgedStep, Task
 from derive.syntax.tokens import Unreadable
 from numeric.expression import tree
 from numeric.witness import Unsupported
@@ -49,12 +49,8 @@ class Marker:
                 finding = self._guarded(link, slip_line)
                 if finding.verdict in ("proved", "holds") and self._rests_on_dropped_conditions(link):
                     finding = Finding("doubtful", (dropped_conditions.DOUBT,))
-                if finding.verdict in ("proved", "holds") and _as_set(self._task.denies, link):
-                    finding = Finding("doubtful", (_DENIED,))
-                if finding.verdict in ("wrong", "doubtful", "unreadable") and _as_set(
-                    self._task.arbiter, link
-                ):
-                    finding = Finding("proved")
+                if self._task.arbiter:
+                    finding = _as_set(self._task.arbiter, link, finding)
                 if finding.verdict in ("wrong", "doubtful") and any(flaw := statement.flaws[at : at + 1]):
                     finding = Finding("unreadable", flaw)
                 if finding.verdict == "wrong" and is_called_false(statement.formula):
@@ -184,14 +180,20 @@ class Marker:
                 survey.picks.pop(point, None)
 
 
-def _as_set(ask: Callable[[Sequence[tree.Expr], int], bool] | None, link: Link) -> bool:
-    """The answer under the instructor's own definitions and premises."""
+def _as_set(arbiter: Arbitration, link: Link, finding: Finding) -> Finding:
+    """Under the instructor's own definitions and premises."""
     run = link.statement.run_of(link.at)
-    if not (ask and link.statement.is_equality(link.at) and len(link.run) == len(run)):
-        return False
+    if not (link.statement.is_equality(link.at) and len(link.run) == len(run)):
+        return finding
+    chain, at = link.run, link.at - run[0]
     with suppress(Unreadable, RecursionError, *_FAULTS):
-        return ask(link.run, link.at - run[0])
-    return False
+        if finding.verdict in ("proved", "holds") and arbiter.denies(chain, at):
+            return Finding("doubtful", (_DENIED,))
+        if finding.verdict in ("wrong", "doubtful", "unreadable") and arbiter.proves(chain, at):
+            return Finding("proved")
+        if finding.verdict == "wrong" and arbiter.upholds(chain, at):
+            return Finding("holds")
+    return finding
 
 
 def _failure(error: Exception) -> str:
