@@ -108,7 +108,9 @@ class Deriver:
             # What has been found must not be lost for lack of lines to polish it.
             self.budget.lines = max(self.budget.lines, _SHORT_SEARCH)
             route, quoted = self._with_own_idea(left, right, route, banned)
-        if quoted and len(route.links) == 1 and not quoting.rearranges(route.links[0]):
+        shown = quoted.result.children if quoted else ()
+        is_reordered = [*map(fingerprint, shown)] == [fingerprint(left), fingerprint(right)]
+        if quoted and (is_reordered or (len(route.links) == 1 and not quoting.rearranges(route.links[0]))):
             return replace(quoted, name=())
         found = self._along(route, left, right, quoted)
         if found.weight > HEAVY and not quoted and not self._is_quick:

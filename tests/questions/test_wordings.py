@@ -158,3 +158,9 @@ def test_a_design_is_stated_in_the_letter_of_its_variance():
     page = derive.prove(r"E(MSAB) = \sigma^2 + n \sigma_{\tau\beta}^2").render("text")
     assert "Yᵢⱼₖ = μ + τᵢ + βⱼ + (τβ)ᵢⱼ + εᵢⱼₖ" in page
     assert "α" not in page
+
+
+def test_a_result_in_another_order_is_not_derived_twice():
+    page = derive.prove("b1 = sum(y_i*x_i)/sum(x_i^2)", model="y ~ 0 + x").render("text")
+    assert "Step 2" in page
+    assert "Step 3" not in page
