@@ -90,7 +90,7 @@ def items(option: str, source: str, own_words: Collection[str] = ()) -> list[Ite
         return [replace(x, place=place) for text in means for x in items(option, text, own_words)]
     if option == "--assume" and (meanings := declared(source)):
         meant = partial(
-            replace, place=place, in_part_of=place * bool(re.search("diagonal|standardi", source))
+            replace, place=place, in_part_of=place * bool(re.search("diagonal|standardi|cente?red", source))
         )
         return [meant(x, kind=kind) for text, kind in meanings for x in items(option, text, own_words)]
     text, count = _INDEPENDENT.subn("", _without_range(source.strip().strip("$").strip()))

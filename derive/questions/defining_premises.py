@@ -54,7 +54,8 @@ def with_usual_error(parts: Parts) -> Parts:
         premises += [Item(_USUAL, (x,), kind="constant") for x in symbols_in(*mean) if x in moving]
         nodes = [x for item in parts.everything if item is not model for x in item.nodes()]
         said = [x for x in nodes if x in (tree.Expectation(error), tree.Variance(error))]
-        if nodes.count(error) == len(said):
+        is_regression = error.name == "epsilon" or any(map(is_constant_letter, symbols_in(*mean)))
+        if is_regression and nodes.count(error) == len(said):
             regressors = dict.fromkeys(x for x in symbols_in(*mean) if x.name in "xXzZwW" and x not in moving)
             zeros = (tree.Expectation(error), *(tree.Covariance(x, error) for x in regressors))
             usual = [*((x, tree.ZERO) for x in zeros), (tree.Variance(error), Sym("sigma") ** 2)]

@@ -41,6 +41,7 @@ _NOUN = r"s?(?:\s+(?:matrix|matrices|variables?|constants?))?"
 _SUBJECTS = r"(?P<subjects>[^=<>~]+?)\s+(?:is|are)\s+(?:an?\s+)?"
 _UNBIASED = re.compile(rf"{_SUBJECTS}unbiased(?: estimators?)?(?: (?:for|of) (?P<targets>.+?))?\.?")
 _PAIRED = re.compile(r"(?P<subjects>[^=<>~]+?)\s+are\s+(?P<word>uncorrelated|orthogonal)\.?")
+_CASE = re.compile(r"(?<=_)\{?i,?(\d?)\}?$")
 _ORDERED = re.compile(r"(.+?)\s*(\\succeq|\\succ|\\preceq|\\prec|⪰|≻|⪯|≺)(?![a-z])\s*(.+)")
 _LETTER = rf"\\?(?i:[^\W_]|{'|'.join(GREEK_NAMES)})(hat|bar|tilde)?\d*(_\w+|_\{{[^{{}}]*\}})?"
 _ONE_FACTOR = re.compile(rf"(\\[a-z]+\{{?\s*)?{_LETTER}\}}?(_\w)?|\\?(Var|Cov)[(\[][^()\[\]]*[)\]]")
@@ -139,4 +140,4 @@ def _as_factor(subject: str) -> str:
 
 
 def _filled(meaning: str, subject: str, vector: str = "") -> str:
-    return meaning.format(_as_factor(subject), subject, vector, subject.removesuffix("_i"))
+    return meaning.format(_as_factor(subject), subject, vector, _CASE.sub(r"\1", subject).removesuffix("_"))

@@ -205,7 +205,10 @@ def test_a_counterexample_obeys_every_premise(claim, premises):
     assert derive.prove(claim, assume=premises).answers["holds"] is not False
 
 
-@pytest.mark.parametrize(("claim", "premise"), [("E(X) >= E(Y)", "X >= Y"), ("b1 = beta1", "sigma^2 = 0")])
+@pytest.mark.parametrize(
+    ("claim", "premise"),
+    [("E(X) >= E(Y)", "X >= Y"), ("E(Z) = 0", "Z is centered"), ("b1 = beta1", "sigma^2 = 0")],
+)
 def test_a_premise_that_is_not_used_in_full_refutes_nothing(claim, premise):
     with pytest.raises(derive.InputError, match=r"implies for moments|only part"):
         derive.prove(claim, assume=premise)

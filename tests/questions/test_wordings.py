@@ -125,6 +125,7 @@ def test_a_variance_is_not_found_to_be_zero_for_want_of_anything_random():
         ("b1 = r", ["s_x = s_y"]),
         ("b1 = r", ["s_x = s_y = 1"]),
         ("b0 = 0", ["x_i and y_i are centred"]),
+        ("b0 + b2 xbar_2 = ybar", ["x_i1 is centered"]),
         ("sum(x_i^2) = n", [r"x_i \in \{-1, 1\}"]),
         ("sum(x_i^2) = n", [r"x_i = \pm 1"]),
         ("w(1 - w) > 0", [r"w \in (0, 1)"]),
