@@ -7,6 +7,7 @@ from derive.rules.deriver import Deriver
 from derive.rules.knowledge import families
 from derive.rules.search import MOST_LINES
 from derive.rules.side_results import SideResults
+from derive.scope.facts import Equation
 from numeric.expression import tree
 from numeric.expression.tree import Expr
 
@@ -16,7 +17,9 @@ _FEW_LINES = 60
 def from_totals(deriver: Deriver, quantity: Expr, general: Derivation | None) -> Derivation | None:
     """None unless it comes to a number where `general` has not."""
     model, scope = deriver.model, deriver.scope
-    has_totals = any(isinstance(x.left, tree.Sum) and not families(x.right) for x in scope.equations)
+    stated = (x.statement for x in scope.premises if isinstance(x, Equation) and x.source != "custom")
+    totals = (x.left for x in stated if isinstance(x.left, tree.Sum) and not families(x.right))
+    has_totals = sum(families(x) <= {s.X.family, s.Y.family, s.N} for x in totals) > 1
     if not (has_totals and isinstance(model, Model) and model.is_simple) or _is_number(general):
         return None
     inner, parts = deriver, SideResults()
