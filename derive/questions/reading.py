@@ -244,7 +244,11 @@ class _Reading:
             if shape(left) == SCALAR:
                 yield (left if others == [tree.ZERO] else left - tree.Group(others[0])) ** 2
         asked = scope.reach(*(side for x in parts.subjects for side in self._sides[x]))
-        if s.S_XX in scope.definitions and not asked.isdisjoint(scope.solutions):
+        if (
+            self._letters.model.is_simple
+            and s.S_XX in scope.definitions
+            and not asked.isdisjoint(scope.solutions)
+        ):
             yield s.S_XX
 
     def _scope_with(self, own: list[Definition]) -> Scope:

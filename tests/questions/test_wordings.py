@@ -151,6 +151,10 @@ def test_a_claim_is_proved_with_its_premises_and_not_without(claim, premises):
         assert not premises or not derive.prove(claim).answers["holds"]
 
 
+def test_a_line_through_the_origin_may_have_no_spread():
+    assert not derive.prove("Var(b1) Sxx > 0", model="y ~ 0 + x").answers["holds"]
+
+
 def test_an_answer_is_not_the_quantity_again():
     assert "◀" not in derive.find("sum(e_i eps_i)").render("text").replace("SSE ◀", "")
 

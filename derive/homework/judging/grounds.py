@@ -352,8 +352,14 @@ def has_unknown_under_root(claim: Claim) -> bool:
 
 
 def has_stated_signs(link: Link) -> bool:
-    """Whether the problem says of each letter under a root or between bars that it is not negative."""
-    roots = (x for side in link.read_sides() for x in side.walk() if is_call(x, "sqrt", "abs"))
+    """Whether the problem says of each letter under a root or between bars that it is not negative.
+
+    That says nothing of a difference or a logarithm of such letters.
+    """
+    roots = [x for side in link.read_sides() for x in side.walk() if is_call(x, "sqrt", "abs")]
+    inside = (x for root in roots for x in root.children[0].walk())
+    if any(isinstance(x, tree.Neg | tree.Call) for x in inside):
+        return False
     letters = {stem(x) for root in roots for x in symbols_in(root) if x.name not in ("n", "S", "sigma")}
     bounds = (
         x for x in link.survey.statements if x.relations[0].text in (">", ">=") and x.side(1) == tree.ZERO
