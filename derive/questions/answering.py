@@ -404,8 +404,7 @@ class Answerer:
             quick.insert(0, partial(Deriver.prove, banned=set(), is_short=True))
         ways: list[_Way] = [*quick, by_multiplying, from_a_premise, Deriver.prove]
         if is_proved and all(any(map(is_moment, x.walk())) for x in claim.children):
-            # In E(MSE/Sxx) = Var(b₁) the right side is not what is asked, so its formula may be quoted.
-            ways.append(partial(_with_more_lines, partial(Deriver.prove, banned=set(), is_short=True)))
+            ways.append(_quoting_anything)
         found = next(filter(None, (way(deriver, claim.left, claim.right) for way in ways)), None)
         if found is None:
             return None
@@ -444,9 +443,10 @@ def _turns_inverse(claim: Relation) -> bool:
     }
 
 
-def _with_more_lines(way: _Way, deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
+def _quoting_anything(deriver: Deriver, left: Expr, right: Expr) -> Derivation | None:
+    """In E(MSE/Sxx) = Var(b₁) the right side is not what is asked, so its formula may be quoted."""
     deriver.budget.lines = max(deriver.budget.lines, _FEW_LINES)
-    return way(deriver, left, right)
+    return deriver.prove(left, right, set(), is_short=True)
 
 
 def _shown(deriver: Deriver, claim: Relation) -> Derivation | None:

@@ -5,16 +5,15 @@ from derive.notation.plain import plain
 from derive.prover.prover import Prover
 from derive.questions.question import Question
 from derive.questions.stated_premises import Stated
-from derive.questions.typed_symbols import symbols_in
+from derive.questions.typed_symbols import has_moment, symbols_in
 from derive.scope.facts import Equation
 from numeric.errors import InputError
-from numeric.expression import tree
 from numeric.expression.tree import Expr, Relation, Sym
 
 
 def require_consistent(question: Question, subject: Expr) -> None:
     """Algebra that has no moment in it holds whatever is random."""
-    if not _has_moment(subject) or question.is_conditional:
+    if not has_moment(subject) or question.is_conditional:
         return
     for stated in (x for x in question.premises if x.is_own):
         _require_not_denied(question, stated.statement)
@@ -26,16 +25,8 @@ def require_consistent(question: Question, subject: Expr) -> None:
             raise item.error("two letters stand for two different cases. For one case, use one letter.")
 
 
-def _has_moment(expr: Expr) -> bool:
-    return any(isinstance(x, tree.MOMENTS) for x in expr.walk())
-
-
 def _require_not_denied(question: Question, premise: Relation) -> None:
-    if (
-        premise.operator == "!="
-        and _has_moment(premise)
-        and Prover().prove(question.scope, *premise.children)
-    ):
+    if premise.operator == "!=" and has_moment(premise) and Prover().prove(question.scope, *premise.children):
         raise InputError(
             f"{plain(premise)} contradicts the other premises, or the defaults of fixed predictors and "
             "uncorrelated errors with mean 0 and variance σ². Give the value that replaces the default."

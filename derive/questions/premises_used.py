@@ -8,6 +8,7 @@ from derive.prover.prover import Prover
 from derive.questions.answering import Finding
 from derive.questions.question import Question
 from derive.questions.stated_premises import Stated
+from derive.questions.typed_symbols import has_moment
 from derive.rules.knowledge import Known
 from derive.rules.normal_moments import BY_NORMALITY
 from derive.scope.facts import Equation, Indicator, Meaning, NonNegative, Normal
@@ -22,7 +23,7 @@ def premises_used(question: Question, findings: Sequence[Finding]) -> list[Relat
     facts = list(dict.fromkeys(fact for part in parts for fact in part.facts))
     unshown = [x.subject for x in findings if x.counterexample or not x.derivation]
     errors = question.scope.statistics | {s.ERROR.family}
-    needs_model = any(_has_moment(x) and not question.scope.reach(x).isdisjoint(errors) for x in unshown)
+    needs_model = any(has_moment(x) and not question.scope.reach(x).isdisjoint(errors) for x in unshown)
     prover = Prover()
     used = [
         stated
@@ -86,12 +87,8 @@ def _has_renamed(question: Question) -> bool:
     return not set(question.letters.renamed.values()).isdisjoint(question.scope.reach(question.mentioned))
 
 
-def _has_moment(expr: Expr) -> bool:
-    return any(isinstance(node, tree.MOMENTS) for node in expr.walk())
-
-
 def _has_errors(expr: Expr) -> bool:
-    return _has_moment(expr) or any(isinstance(x, Sym) and x.name == "epsilon" for x in expr.walk())
+    return has_moment(expr) or any(isinstance(x, Sym) and x.name == "epsilon" for x in expr.walk())
 
 
 def _in_matrices(used: Sequence[Stated]) -> list[Relation]:

@@ -71,8 +71,17 @@ class Rival:
 
 def rivals(question: Question, claim: Relation) -> list[Rival]:
     """The likely ones first, each alone and then each two together."""
-    kinds = (_of_matrices, _of_signs, _of_random_variables, _of_summaries, _of_fit, _of_estimates, _of_model)
-    alone = [rival for kind in (*kinds, _of_population) for rival in kind(question, claim)]
+    kinds = (
+        _of_matrices,
+        _of_signs,
+        _of_random_variables,
+        _of_summaries,
+        _of_fit,
+        _of_estimates,
+        _of_model,
+        _of_population,
+    )
+    alone = [rival for kind in kinds for rival in kind(question, claim)]
     pairs = [
         x.joined(y) for at, x in enumerate(alone) for y in alone[at + 1 :] if x.is_likely and y.is_likely
     ]

@@ -51,6 +51,10 @@ def is_of_sample(symbol: Sym) -> bool:
     return is_estimate or symbol.name in ("y", "Y", "e", "epsilon", "u") or symbol.name[:2] in ("SS", "MS")
 
 
+def has_moment(expr: Expr) -> bool:
+    return any(isinstance(x, tree.MOMENTS) for x in expr.walk())
+
+
 def is_moment(node: Expr) -> bool:
     return isinstance(node, tree.MOMENTS) or (isinstance(node, Call) and node.name in ("Corr", "sd"))
 

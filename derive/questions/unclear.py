@@ -12,7 +12,14 @@ from derive.prover.prover import Prover
 from derive.questions.contradictions import unused_tie
 from derive.questions.question import Question
 from derive.questions.rival_readings import Rival, rivals
-from derive.questions.typed_symbols import is_constant_letter, is_word, stem, symbols_in, ungrouped
+from derive.questions.typed_symbols import (
+    has_moment,
+    is_constant_letter,
+    is_word,
+    stem,
+    symbols_in,
+    ungrouped,
+)
 from derive.scope.facts import Equation
 from derive.scope.scope import Scope
 from numeric.errors import InputError
@@ -72,9 +79,9 @@ def require_whole_premises(question: Question) -> None:
 def _require_no_bounded_variable(question: Question, claim: Relation) -> None:
     """A counterexample has only the first two moments, which need not be those of an X ≥ Y."""
     scope, reach = question.scope, question.scope.reach(claim)
-    if any(isinstance(x, tree.MOMENTS) for x in claim.walk()):
+    if has_moment(claim):
         bounds = (x.statement for x in question.premises if x.statement.operator[0] in "<>")
-        for bound in (x for x in bounds if not any(isinstance(y, tree.MOMENTS) for y in x.walk())):
+        for bound in (x for x in bounds if not has_moment(x)):
             if any(scope.is_random(x) and x.family in reach for x in symbols_in(bound)):
                 raise InputError(f"derive does not work out what {plain(bound)} implies for moments.")
 
@@ -138,7 +145,7 @@ def require_connected(question: Question, subject: Expr) -> None:
     for node in (x for x in subject.walk() if isinstance(x, tree.Derivative)):
         _require_dependence(question, node)
         _require_no_entries(question, node.variables)
-    if any(isinstance(x, tree.MOMENTS) for x in subject.walk()):
+    if has_moment(subject):
         _require_premises_linked(question, _random_sources(question, subject))
 
 
@@ -146,11 +153,11 @@ def require_formulas(question: Question, subject: Expr) -> None:
     """A letter that is differentiated stands for a function. As a constant, it would prove ∂Q/∂β = 0."""
     scope, letters = question.scope, question.letters
     for node in (x for x in subject.walk() if isinstance(x, tree.Derivative)):
-        has_moment = any(isinstance(x, tree.MOMENTS) for x in node.body.walk())
-        if s.SIGMA.but(mark=s.OWN) in node.variables and (has_moment or s.SIGMA2 in scope.reach(node.body)):
+        is_of_moment = has_moment(node.body)
+        if s.SIGMA.but(mark=s.OWN) in node.variables and (is_of_moment or s.SIGMA2 in scope.reach(node.body)):
             raise InputError("The model's moments are written in σ². Differentiate with respect to σ².")
         new = (x for x in symbols_in(node.body) if x.shape == SCALAR and letters.is_new(x.family))
-        if isinstance(ungrouped(node.body), Sym) or (any(new) and not has_moment):
+        if isinstance(ungrouped(node.body), Sym) or (any(new) and not is_of_moment):
             _require_dependence(question, node)
 
 
@@ -165,8 +172,7 @@ def _require_dependence(question: Question, node: tree.Derivative) -> None:
 def require_random(scope: Scope, quantity: Expr) -> None:
     """Nobody asks for a moment of what is fixed."""
     for moment in (x for x in quantity.walk() if isinstance(x, tree.MOMENTS)):
-        has_moment = any(isinstance(x, tree.MOMENTS) for child in moment.children for x in child.walk())
-        if not has_moment and not any(map(scope.is_random, moment.children)):
+        if not any(map(has_moment, moment.children)) and not any(map(scope.is_random, moment.children)):
             fixed = plain(moment.children[0])
             raise InputError(f'Nothing in {fixed} was read as random. Say so with --assume "... is random".')
 
